@@ -1,0 +1,2 @@
+def language() -> object:
+    """The grammar, to be passed to `tree_sitter.Language`."""
