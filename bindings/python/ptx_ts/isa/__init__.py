@@ -1,0 +1,84 @@
+"""The instruction table and its matcher. It knows no trees and no files; see docs/instruction-table.md.
+
+>>> mnemonic = lookup("add", (".s32",))
+>>> [operand.name for operand in mnemonic.select(("", "", "")).operands]
+['d', 'a', 'b']
+>>> word, wide = Arg("register", ".b32"), Arg("register", ".b64")
+>>> judge(mnemonic, (word, word, wide))[0].message
+'operand b of add.s32 must be a 32-bit integer, but {operand} is .b64'
+"""
+
+from .args import UNKNOWN, Arg, Problem, shape_of
+from .catalog import entries, find_entry, instruction_names, known_modifiers, opcodes
+from .datatypes import describe_type, literal_fits, register_fits, type_bits, type_family, type_names
+from .forms import Entry, Form, Slot
+from .judge import judge, requirements, resolve, signature_requirements
+from .judge_modifiers import suggest_instruction
+from .mnemonic import Mnemonic, Signature, lookup, lookup_text
+from .operands import Operand
+from .registers import SpecialRegister, special_registers
+from .spelling import available_entries, forms_with, next_modifiers, signature_with, spell
+from .targets import (
+    Need,
+    Requirement,
+    Target,
+    Version,
+    find_target,
+    lowest_version,
+    parse_version,
+    targets,
+    targets_meeting,
+    version_text,
+    versions,
+)
+from .wording import closest
+
+__all__ = [
+    "UNKNOWN",
+    "Arg",
+    "Entry",
+    "Form",
+    "Mnemonic",
+    "Need",
+    "Operand",
+    "Problem",
+    "Requirement",
+    "Signature",
+    "Slot",
+    "SpecialRegister",
+    "Target",
+    "Version",
+    "available_entries",
+    "closest",
+    "describe_type",
+    "entries",
+    "find_entry",
+    "find_target",
+    "forms_with",
+    "instruction_names",
+    "judge",
+    "known_modifiers",
+    "literal_fits",
+    "lookup",
+    "lookup_text",
+    "lowest_version",
+    "next_modifiers",
+    "opcodes",
+    "parse_version",
+    "register_fits",
+    "requirements",
+    "resolve",
+    "shape_of",
+    "signature_requirements",
+    "signature_with",
+    "special_registers",
+    "spell",
+    "suggest_instruction",
+    "targets",
+    "targets_meeting",
+    "type_bits",
+    "type_family",
+    "type_names",
+    "version_text",
+    "versions",
+]

@@ -1,0 +1,181 @@
+"""Matching a mnemonic against the table, and naming its operands."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import product
+
+from msgspec import Struct, structs
+
+from .catalog import entries_starting
+from .expressions import Context
+from .forms import Entry, Form
+from .operands import Operand, Term, resolve
+from .scope import Rule
+
+Shapes = tuple[str, ...]
+
+
+class Match:
+    """A form whose slots a mnemonic's modifiers fill."""
+
+    def __init__(self, form: Form, modifiers: tuple[str, ...], taken: tuple[int, ...]) -> None:
+        self.form = form
+        self.modifiers = modifiers
+        self.values: dict[str, str | bool] = {}
+        """The value of each slot that is filled; True for a flag."""
+        self.positions: dict[str, int] = {}
+        """For each such slot, the position of its modifier."""
+        for position, index in enumerate(taken, len(form.instruction.prefix)):
+            slot = form.slots[index]
+            self.values[slot.name] = slot.flag or modifiers[position]
+            self.positions.setdefault(slot.name, position)
+        self.context = Context(form.scope, form.instruction.name, self.values)
+
+    def broken_rules(self) -> Iterator[Rule]:
+        """The rules that the modifiers break, whatever the operands are."""
+        for rule in self.form.scope.rules:
+            if not rule.broken.reads_operands and rule.broken.holds(self.context):
+                yield rule
+
+    def _ways(self, term: Term) -> list[tuple[Operand, ...]]:
+        """Each way to write a term, the fullest first; an empty one leaves it out."""
+        choices: list[list[Operand | None]] = []
+        for position, part in enumerate(term.parts):
+            operand = resolve(part, term.joint == "|" and position == 1, self.form.scope, self.context)
+            if operand is None and position == 0:
+                return [()]
+            choices.append([operand, None] if operand and part.optional else [operand])
+        ways = [tuple(operand for operand in way if operand) for way in product(*choices)]
+        return [*ways, ()] if term.optional else ways
+
+    @cached_property
+    def signatures(self) -> list["Signature"]:
+        """Each list of operands that it takes."""
+        signatures = []
+        terms = self.form.terms
+        for ways in product(*map(self._ways, terms)):
+            operands: list[Operand] = []
+            shapes: list[str] = []
+            for term, way in zip(terms, ways, strict=True):
+                index = len(shapes)
+                if len(way) > 1:
+                    shapes.append("|" if term.joint == "|" else f"[{len(way)}")
+                    operands += [structs.replace(each, index=index, element=n) for n, each in enumerate(way)]
+                elif way:
+                    kind = "address" if term.joint == "[" else way[0].kind
+                    shapes.append({"vector": "{", "address": "[", "list": "("}.get(kind, ""))
+                    operands.append(structs.replace(way[0], index=index, kind=kind))
+            signatures.append(Signature(self, tuple(operands), tuple(shapes)))
+        return signatures
+
+
+class Signature(Struct, frozen=True, eq=False):
+    """One form with its slots filled, and with each optional operand either there or not."""
+
+    match: Match
+    operands: tuple[Operand, ...]
+    """Those that are there, in order. A pair or a compound address gives one for each part."""
+    shapes: Shapes
+
+    @property
+    def form(self) -> Form:
+        """The syntax line."""
+        return self.match.form
+
+    @property
+    def values(self) -> dict[str, str | bool]:
+        """The value of each slot that is filled; True for a flag."""
+        return self.match.values
+
+    def operand(self, name: str) -> Operand | None:
+        """The operand with this name, if it is there."""
+        for operand in self.operands:
+            if operand.name == name:
+                return operand
+        return None
+
+    def distance(self, shapes: Shapes) -> int:
+        """How unlike its own these shapes of as many operands are."""
+        return sum(
+            0 if given in (wanted, "?") else 1 if {wanted, given} == {"{", ""} else 3
+            for wanted, given in zip(self.shapes, shapes, strict=True)
+        )
+
+
+class Mnemonic:
+    """An opcode with its modifiers, and what the table says of them. Get one from `lookup`."""
+
+    __slots__ = ("_selected", "class_name", "entry", "matches", "modifiers", "opcode", "text")
+
+    def __init__(self, opcode: str, modifiers: tuple[str, ...]) -> None:
+        self.opcode = opcode
+        self.modifiers = modifiers
+        self.text = opcode + "".join(modifiers)
+        self.matches: tuple[Match, ...] = ()
+        """The forms that take these modifiers."""
+        self.entry: Entry | None = None
+        """The instruction, if one of its forms matches."""
+        self._selected: dict[Shapes, Signature | None] = {}
+        for entry in entries_starting(opcode, modifiers):
+            self.matches = tuple(filter(None, (match_form(form, modifiers) for form in entry.forms)))
+            if self.matches:
+                self.entry = entry
+                break
+        self.class_name = self.entry.class_name if self.entry else None
+
+    @property
+    def category(self) -> str | None:
+        """The kind of work it does: see `Form.category`."""
+        return self.matches[0].form.category if self.matches else None
+
+    @property
+    def signatures(self) -> list[Signature]:
+        """Each list of operands that it takes."""
+        return [signature for match in self.matches for signature in match.signatures]
+
+    def select(self, shapes: Shapes) -> Signature | None:
+        """The signature that names operands of these shapes, or None if none can.
+
+        A shape is "{" for a vector, "[" for an address or `array[1]`, "[2" or "[3" for an address with that
+        many parts, "|" for a pair, "(" for a list, "?" for what is not known, and "" for anything else.
+        """
+        if shapes not in self._selected:
+            fitting = (
+                signature
+                for signature in self.signatures
+                if len(signature.shapes) == len(shapes)
+                and all(
+                    each.element is None or shapes[each.index] == signature.shapes[each.index]
+                    for each in signature.operands
+                )
+            )
+            self._selected[shapes] = min(fitting, key=lambda each: each.distance(shapes), default=None)
+        return self._selected[shapes]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return lookup, (self.opcode, self.modifiers)
+
+    def __repr__(self) -> str:
+        return f"<Mnemonic {self.text}>"
+
+
+def match_form(form: Form, modifiers: tuple[str, ...]) -> Match | None:
+    """How a form takes the modifiers of a mnemonic that starts with its instruction's name, if it does."""
+    for taken in form.fit(modifiers[len(form.instruction.prefix) :]):
+        match = Match(form, modifiers, taken)
+        if not any(match.broken_rules()):
+            return match
+    return None
+
+
+# Bounded, because an editor sends every half-typed mnemonic.
+@lru_cache(maxsize=16384)
+def lookup(opcode: str, modifiers: tuple[str, ...] = ()) -> Mnemonic:
+    """Match a mnemonic against the table: `lookup("ld", (".global", ".f32"))`. Compare them by `text`."""
+    return Mnemonic(opcode, modifiers)
+
+
+def lookup_text(text: str) -> Mnemonic:
+    """`lookup` for "ld.global.f32"."""
+    opcode, *words = text.split(".")
+    return lookup(opcode, tuple(f".{word}" for word in words))

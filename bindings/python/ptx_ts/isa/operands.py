@@ -1,0 +1,274 @@
+"""The operands of a form: how they are written, and what they must be once the modifiers are known."""
+
+import re
+from functools import cache
+from typing import Literal
+
+from msgspec import Struct
+
+from .datatypes import describe_type, type_family
+from .expressions import Context, expression, number
+from .scope import Scope
+from .text import TableError, cut, numbers, split
+from .wording import either
+
+Role = Literal["read", "written", "both"]
+Kind = Literal["register", "value", "immediate", "vector", "address", "list", "name"]
+
+NAME_KINDS = {
+    "label": "a label",
+    "function": "a function",
+    "targets": "a .branchtargets label",
+    "prototype": "a .callprototype or .calltargets label",
+}
+_OPTIONS = frozenset(
+    [
+        "reg",
+        "imm",
+        "in",
+        "wider",
+        "sink",
+        "sinks",
+        "special",
+        "symbol",
+        "braces",
+        "only",
+        "also",
+        "absolute",
+        "any",
+    ]
+).union(NAME_KINDS)
+_ROLES: dict[str, Role] = {"": "read", "=": "written", "+": "both"}
+_PART = re.compile(
+    r"(?P<role>[=+]?)(?:\{(?P<sign>[!-])\})?(?P<open>[\[(]?)(?P<name>\w+)[\])]?"
+    r"(?:\{(?P<maybe>\.\w+)\}|(?P<suffix>\.\w+))?(?::(?P<type>.+))?"
+)
+
+
+class Part(Struct, frozen=True):
+    """One named operand in a form's text."""
+
+    name: str
+    role: Role
+    optional: bool
+    bracket: str
+    sign: str | None
+    suffix: str | None
+    suffix_optional: bool
+    type: str | None
+
+
+class Term(Struct, frozen=True):
+    """What stands between two commas of a form: one part, or the parts of a pair or a compound address."""
+
+    parts: tuple[Part, ...]
+    optional: bool
+    joint: Literal["", "|", "["]
+
+
+class Operand(Struct, frozen=True):
+    """One named operand of an instruction whose modifiers are known."""
+
+    name: str
+    role: Role
+    kind: Kind
+    """A "value" is a register or a literal; a "name" is a label or a function."""
+    types: tuple[str, ...]
+    """Any one will do. Those of the elements, for a vector."""
+    lengths: tuple[int | None, ...]
+    """Any one will do. None is a scalar."""
+    spaces: tuple[str | None, ...]
+    """For an address, its state spaces. None is generic."""
+    options: dict[str, str]
+    """The options of its declaration, each with the text in its parentheses."""
+    sign: str | None = None
+    suffixes: dict[str, bool] = {}
+    suffix_required: bool = False
+    index: int = 0
+    """Its position among the instruction's operands."""
+    element: int | None = None
+    """Its position in the pair or compound address at `index`."""
+
+    @property
+    def type(self) -> str | None:
+        """Its first type."""
+        return self.types[0] if self.types else None
+
+    @property
+    def length(self) -> int | None:
+        """Its first vector length."""
+        return self.lengths[0]
+
+    @property
+    def constants(self) -> list[range]:
+        """The constants that it takes; empty for any."""
+        return [numbers(word) for word in (self.options.get("imm") or self.options.get("in", "")).split()]
+
+    def describe_constants(self) -> str:
+        """`constants` in words."""
+        return either(
+            f"{span[0]}"
+            if span[0] == span[-1]
+            else f"{span[0]} to {span[-1]}" + (f" in steps of {span.step}" if span.step > 1 else "")
+            for span in self.constants
+        )
+
+    def describe_element(self) -> str:
+        """What it, or each of its elements, must be."""
+        names = [words for option, words in NAME_KINDS.items() if option in self.options]
+        if "imm" in self.options:
+            return f"a constant ({self.describe_constants()})" if self.constants else "a constant"
+        text = either(names + [describe_type(type_) for type_ in self.types]) or "a value"
+        in_register = (
+            "reg" in self.options and self.types and type_family(self.type) not in ("packed", "opaque")
+        )
+        return text + (" in a register" if in_register else "")
+
+    def describe(self) -> str:
+        """What it must be, in words."""
+        if self.kind == "address":
+            return f"an address in {either(filter(None, self.spaces))}" if all(self.spaces) else "an address"
+        if self.kind == "list":
+            return "a list in parentheses"
+        if self.kind == "vector":
+            return f"a vector of {either(str(n) for n in self.lengths if n)}, each {self.describe_element()}"
+        return self.describe_element()
+
+
+def _items(text: str) -> list[tuple[str, bool]]:
+    """The comma-separated items of a list, each with whether it is optional."""
+    items = []
+    for piece in split(re.sub(r"(?<!, )(?<!^)\{,", ", {,", text), ","):
+        piece = piece.strip()
+        while piece.startswith("{") and ",}" in piece and not piece.startswith("{,"):
+            item, _, piece = piece[1:].partition(",}")
+            items.append((item.strip(), True))
+            piece = piece.strip()
+        if piece:
+            items.append((piece[2:-1].strip(), True) if piece.startswith("{,") else (piece, False))
+    return items
+
+
+def _part(text: str, optional: bool = False) -> Part:
+    found = _PART.fullmatch(text)
+    if not found:
+        raise TableError(f"cannot read the operand `{text}`")
+    suffix = found["maybe"] or found["suffix"]
+    role = _ROLES[found["role"]]
+    return Part(
+        found["name"],
+        role,
+        optional,
+        found["open"],
+        found["sign"],
+        suffix,
+        not found["suffix"],
+        found["type"],
+    )
+
+
+@cache
+def parse_terms(text: str) -> tuple[Term, ...]:
+    """The operands in a form's text."""
+    terms = []
+    for item, optional in _items(text):
+        if item.startswith("[") and item.endswith("]") and len(inner := _items(item[1:-1])) > 1:
+            terms.append(Term(tuple(_part(*each) for each in inner), optional, "["))
+        elif "|" in item:
+            first, second = item.split("|")
+            maybe = first.endswith("{")
+            if maybe:
+                first, second = first[:-1], second[:-1]
+            terms.append(Term((_part(first), _part("=" + second.lstrip("="), maybe)), optional, "|"))
+        else:
+            terms.append(Term((_part(item),), optional, ""))
+    return tuple(terms)
+
+
+class Declaration(Struct, frozen=True):
+    """The text after an operand's colon."""
+
+    type: str = ""
+    length: str = ""
+    options: dict[str, str] = {}
+    present: str = ""
+    when: str = ""
+
+
+@cache
+def parse_declaration(text: str) -> Declaration:
+    """Read `TYPE[LENGTH] OPTIONS if CONDITION when CONDITION`."""
+    text, when = cut(f" {text}", " when ")
+    text, present = cut(f" {text}", " if ")
+    type_ = length = ""
+    options = {}
+    for position, word in enumerate(filter(None, split(text, " "))):
+        option, _, argument = word.partition("(")
+        if option in _OPTIONS:
+            options[option] = argument[:-1]
+        elif position:
+            raise TableError(f"`{word}` is not an option, in `{text}`")
+        else:
+            type_ = word
+    if type_.endswith("]"):
+        start = max(i for i, c in enumerate(type_) if c == "[" and type_.count("[", i) == type_.count("]", i))
+        if not type_[:start].endswith("}"):
+            type_, length = type_[:start], type_[start + 1 : -1]
+    return Declaration(type_, length, options, present, when)
+
+
+def declarations(scope: Scope, name: str) -> list[Declaration]:
+    """An operand's declarations, nearest first."""
+    return [parse_declaration(text) for each in scope.chain for text in each.declarations.get(name, ())]
+
+
+def _alternatives(text: str, context: Context) -> tuple[object, ...]:
+    value = context[text] if text.isidentifier() else expression(text).evaluate(context)
+    return tuple(value) if isinstance(value, tuple | dict) else (value,)
+
+
+def resolve(part: Part, second: bool, scope: Scope, context: Context) -> Operand | None:
+    """What a part must be, or None if it cannot be there. `second` marks the second half of a pair."""
+    applying = (
+        d for d in declarations(scope, part.name) if not d.when or expression(d.when).evaluate(context)
+    )
+    declared = next(applying, None) or Declaration()
+    if declared.present and not expression(declared.present).evaluate(context):
+        return None
+    typed = parse_declaration(part.type) if part.type else declared
+    options = declared.options | typed.options
+    untyped = part.bracket == "(" or any(option in options for option in (*NAME_KINDS, "any"))
+    default = "space" if part.bracket == "[" else "None" if untyped else ".pred" if second else "type"
+    types = [
+        value if isinstance(value, str) else None for value in _alternatives(typed.type or default, context)
+    ]
+    lengths: tuple[int | None, ...] = (None,)
+    if typed.length:
+        counts = _alternatives(typed.length, context)
+        lengths = tuple(number(n) if isinstance(n, int | str) else None for n in counts)
+        if counts == (None,) and typed.length.isidentifier() and not scope.find("let " + typed.length):
+            lengths = (1,)
+
+    kind: Kind
+    if part.bracket:
+        kind = "address" if part.bracket == "[" else "list"
+    elif any(n and (n > 1 or "braces" in options) for n in lengths):
+        kind = "vector"
+    elif any(option in options for option in NAME_KINDS):
+        kind = "name"
+    else:
+        kind = (
+            "immediate"
+            if "imm" in options
+            else "register"
+            if "reg" in options or part.role != "read"
+            else "value"
+        )
+    suffixes = {}
+    if part.suffix:
+        suffixes = scope.named(part.suffix) if scope.find(part.suffix) else {part.suffix: True}
+    spaces, value_types = (tuple(types), ()) if kind == "address" else ((), tuple(filter(None, types)))
+    required = not part.suffix_optional
+    return Operand(
+        part.name, part.role, kind, value_types, lengths, spaces, options, part.sign, suffixes, required
+    )

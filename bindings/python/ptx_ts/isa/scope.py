@@ -1,0 +1,193 @@
+"""The definitions of a file, an instruction or a form, each seeing those around it."""
+
+import re
+from functools import cached_property
+
+from msgspec import Struct
+
+from .datatypes import type_names
+from .expressions import Context, Expression, Undecided, expression
+from .targets import Need, parse_needs
+from .text import TableError, cut, expand, split
+
+Values = dict[str, bool]
+"""The values of a set in order, each with whether the manual lists it."""
+
+_DEFINITION = re.compile(r"((?:[$.]|flag |let )\w+) *= *(.*)")
+DECLARATION = re.compile(r"(\w+(?:, *\w+)*):(?: +|$)(.*)")
+_PROPERTIES = ("category", "link", "class", "extends", "undocumented")
+_LISTS = ("summary", "ordered", "repeatable", "require", "forbid", "since", "removed")
+
+
+class Condition(Struct, frozen=True):
+    """An expression, with what it depends on once `let` names are followed."""
+
+    expression: Expression
+    names: tuple[str, ...]
+    reads_operands: bool
+
+    def holds(self, context: Context) -> bool:
+        """Whether it is known to be true."""
+        try:
+            return bool(self.expression.evaluate(context))
+        except Undecided:
+            return False
+
+
+class Rule(Struct, frozen=True):
+    """A `require` or `forbid` line."""
+
+    broken: Condition
+    reason: str
+
+
+class Gate(Struct, frozen=True):
+    """A `since` or `removed` line."""
+
+    needs: tuple[Need, ...]
+    removed: bool
+    advice: str
+    modifiers: tuple[str, ...]
+    """If any, it applies only where one of them is written."""
+    condition: Condition | None
+
+
+class Scope:
+    """The lines at one level of indentation. Their meaning is worked out on demand."""
+
+    def __init__(self, parent: "Scope | None", lines: list[str]) -> None:
+        self.parent = parent
+        self.definitions: dict[str, str] = {}
+        self.lists: dict[str, list[str]] = {}
+        self.declarations: dict[str, list[str]] = {}
+        self._values: dict[str, Values] = {}
+        for line in lines:
+            keyword, _, rest = line.partition(" ")
+            if keyword in _LISTS:
+                self.lists.setdefault(keyword, []).append(rest.strip())
+            elif keyword in _PROPERTIES:
+                self.definitions[keyword] = rest.strip() or keyword
+            elif found := _DEFINITION.fullmatch(line):
+                self.definitions[found[1]] = found[2]
+            elif found := DECLARATION.fullmatch(line):
+                for name in found[1].split(","):
+                    self.declarations.setdefault(name.strip(), []).append(found[2])
+            else:
+                raise TableError(f"cannot read the line `{line}`")
+        self.chain: tuple[Scope, ...] = (self, *parent.chain) if parent else (self,)
+
+    def find(self, key: str) -> str | None:
+        """The text of the nearest definition of `$set`, `.slot`, `flag name`, `let name` or a property."""
+        for scope in self.chain:
+            if key in scope.definitions:
+                return scope.definitions[key]
+        return None
+
+    def values(self, text: str) -> Values:
+        """The values of `.a ~.b $set -.c`."""
+        if text in self._values:
+            return self._values[text]
+        values: Values = {}
+        for word in text.split():
+            member = word.lstrip("-~")
+            members = self.named(member) if member[0] == "$" else dict.fromkeys(expand(member), True)
+            if word[0] == "-":
+                values = {value: listed for value, listed in values.items() if value not in members}
+            else:
+                values |= dict.fromkeys(members, False) if word[0] == "~" else members
+        self._values[text] = values
+        return values
+
+    def named(self, key: str) -> Values:
+        """The values of the nearest `$set` or `.slot`."""
+        for scope in self.chain:
+            if key in scope.definitions:
+                return scope.values(scope.definitions[key])
+        if key == "$types":
+            return dict.fromkeys(type_names(), True)
+        raise TableError(f"{key} is not defined")
+
+    @cached_property
+    def _owners(self) -> dict[str, list[str]]:
+        owners: dict[str, list[str]] = {}
+        for key, text in self.definitions.items():
+            if key.startswith((".", "flag ")):
+                for value in self.values(text):
+                    owners.setdefault(value, []).append(key)
+        return owners
+
+    def owner(self, value: str) -> str | None:
+        """The nearest `.slot` or `flag name` that lists a value."""
+        for scope in self.chain:
+            if keys := scope._owners.get(value):
+                if len(keys) > 1:
+                    raise TableError(f"{value} is in {' and '.join(keys)}: write {keys[0]}({value})")
+                return keys[0]
+        return None
+
+    @cached_property
+    def repeatable(self) -> frozenset[str]:
+        """The modifiers that can be written twice."""
+        inherited = self.parent.repeatable if self.parent else frozenset()
+        own = self.lists.get("repeatable")
+        return inherited.union(self.values(" ".join(own))) if own else inherited
+
+    @cached_property
+    def order_groups(self) -> dict[str, str]:
+        """For each modifier whose place matters, a name for those among which it keeps its place."""
+        groups = self.parent.order_groups if self.parent else {}
+        for text in self.lists.get("ordered", ()):
+            members = self.values(text)
+            groups = groups | dict.fromkeys(members, next((groups[m] for m in members if m in groups), text))
+        return groups
+
+    def condition(self, text: str, blame: str = "") -> Condition:
+        """An expression as a condition. The names in `blame` come first."""
+        compiled = expression(text)
+        names: list[str] = []
+        reads_operands = compiled.reads_operands
+        for name in (expression(blame).names if blame else []) + compiled.names:
+            if definition := self.find("let " + name):
+                inner = self.condition(definition)
+                names += inner.names
+                reads_operands |= inner.reads_operands
+            else:
+                names.append(name)
+        return Condition(compiled, tuple(dict.fromkeys(names)), reads_operands)
+
+    def _all(self, keyword: str) -> list[str]:
+        return [text for scope in reversed(self.chain) for text in scope.lists.get(keyword, ())]
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """The rules of this scope and all around it."""
+        rules = []
+        for keyword in ("forbid", "require"):
+            for text in self._all(keyword):
+                body, reason = cut(text, ": ")
+                if not reason:
+                    raise TableError(f"the rule `{text}` gives no reason")
+                claim, premise = cut(body, " if ") if len(split(body, " else ")) == 1 else (body, "")
+                broken = f"not ({claim})" if keyword == "require" else f"({claim})"
+                rules.append(
+                    Rule(self.condition(f"({premise}) and {broken}" if premise else broken, claim), reason)
+                )
+        return rules
+
+    @cached_property
+    def gates(self) -> list[Gate]:
+        """The requirements of this scope and all around it."""
+        gates = []
+        for keyword in ("since", "removed"):
+            for text in self._all(keyword):
+                body, advice = cut(text, ": ")
+                body, condition = cut(body, " if ")
+                body, modifiers = cut(body, " for ")
+                words = [
+                    each for word in body.split() for each in (self.named(word) if word[0] == "$" else [word])
+                ]
+                when = self.condition(condition) if condition else None
+                gates.append(
+                    Gate(parse_needs(words), keyword == "removed", advice, (*self.values(modifiers),), when)
+                )
+        return gates

@@ -1,0 +1,154 @@
+"""ISA versions, targets, and what a feature needs of them."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from msgspec import Struct
+
+from .text import lines, sources
+from .wording import either
+
+Version = tuple[int, int]
+
+
+class Target(Struct, frozen=True):
+    """An architecture, as `.target` names it."""
+
+    name: str
+    number: int
+    """For a renamed target, the number of its new name."""
+    suffix: str
+    """"a", "f" or ""."""
+    since: Version | None
+    """The lowest ISA version that has it; None if the table does not know it."""
+
+    def provides(self, needed: "Target") -> bool:
+        """Whether this target has the features of `needed`."""
+        if needed.suffix == "a":
+            return (self.number, self.suffix) == (needed.number, "a")
+        if needed.suffix == "f" and not (self.suffix and self.number // 10 == needed.number // 10):
+            return False
+        return self.number >= needed.number
+
+
+def parse_version(text: str) -> Version:
+    """(8, 7) for "8.7"."""
+    major, minor = text.split(".")
+    return int(major), int(minor)
+
+
+def version_text(version: Version) -> str:
+    """ "8.7" for (8, 7)."""
+    return f"{version[0]}.{version[1]}"
+
+
+def _rows(keyword: str) -> list[list[str]]:
+    return [words[1:] for words in map(str.split, lines(sources()["targets"])) if words[0] == keyword]
+
+
+@cache
+def versions() -> tuple[Version, ...]:
+    """Every ISA version, oldest first."""
+    return tuple(parse_version(word) for row in _rows("versions") for word in row)
+
+
+def _parse_target(name: str, like: str, since: Version | None) -> Target | None:
+    found = re.fullmatch(r"sm_(\d{1,9})([af]?)", like)
+    return Target(name, int(found[1]), found[2], since) if found else None
+
+
+@cache
+def targets() -> dict[str, Target]:
+    """Every target by name, oldest first."""
+    rows = _rows("target")
+    parsed = (_parse_target(name, (*new, name)[0], parse_version(since)) for name, since, *new in rows)
+    return {target.name: target for target in parsed if target}
+
+
+def find_target(name: str) -> Target | None:
+    """The target `sm_90a` or `compute_90a`, even one that the table does not know; None for any other word."""
+    name = name.replace("compute_", "sm_")
+    return targets().get(name) or _parse_target(name, name, None)
+
+
+class Need(Struct, frozen=True):
+    """An ISA version together with any one of some targets. Either can be left open."""
+
+    version: Version | None = None
+    targets: tuple[str, ...] = ()
+
+    def met(self, version: Version | None, target: str | None) -> bool:
+        """Whether a header meets this. None meets anything."""
+        if version and self.version and version < self.version:
+            return False
+        have = find_target(target) if target and self.targets else None
+        return have is None or any(have.provides(targets()[name]) for name in self.targets)
+
+    def targets_text(self) -> str:
+        """The targets in words."""
+        notes = {"a": "", "f": " (or an a or f target from there on in its family)", "": " or later"}
+        if len(self.targets) == 1:
+            return self.targets[0] + notes[targets()[self.targets[0]].suffix]
+        families = any(name.endswith("f") for name in self.targets)
+        return either(self.targets) + (
+            " (f: or an a or f target from there on in its family)" if families else ""
+        )
+
+    def __str__(self) -> str:
+        version = [f"PTX ISA {version_text(self.version)}"] if self.version else []
+        return " and ".join(version + ([self.targets_text()] if self.targets else []))
+
+
+def parse_needs(words: Iterable[str]) -> tuple[Need, ...]:
+    """The alternatives in the words of `8.6 sm_100a or 9.0 sm_110f`."""
+    groups = [group.split() for group in " ".join(words).split(" or ")]
+    return tuple(
+        Need(
+            next((parse_version(word) for word in group if word[0].isdigit()), None),
+            tuple(word for word in group if not word[0].isdigit()),
+        )
+        for group in groups
+    )
+
+
+class Requirement(Struct, frozen=True):
+    """What one feature of an instruction asks of the module's header."""
+
+    subject: str
+    """The feature, in words: "wgmma.fence", ".cluster on ld", "%clock64"."""
+    needs: tuple[Need, ...]
+    """Any one of these will do."""
+    removed: bool = False
+    """The other way round: the feature is gone once the need is met."""
+    advice: str = ""
+    modifier: int | None = None
+    """The position of the modifier that asks for it."""
+    operand: int | None = None
+
+    def met(self, version: Version | None, target: str | None) -> bool:
+        """Whether a header allows the feature. None stands for whatever suits."""
+        if not self.removed:
+            return any(need.met(version, target) for need in self.needs)
+        return not any(
+            need.met(version, target) and (version or not need.version) and (target or not need.targets)
+            for need in self.needs
+        )
+
+    def __str__(self) -> str:
+        return ("is gone from " if self.removed else "needs ") + ", or ".join(map(str, self.needs))
+
+
+def lowest_version(requirements: Iterable[Requirement], target: str | None = None) -> Version | None:
+    """The first ISA version that has `target` and meets all the requirements on it; None if none does."""
+    unique = set(requirements)
+    known = find_target(target) if target else None
+    floor = (known and known.since) or versions()[0]
+    fitting = (v for v in versions() if v >= floor and all(each.met(v, target) for each in unique))
+    return next(fitting, None)
+
+
+def targets_meeting(requirements: Iterable[Requirement]) -> list[str]:
+    """The targets on which some ISA version meets all the requirements."""
+    unique = set(requirements)
+    return [name for name in targets() if lowest_version(unique, name)]
