@@ -41,7 +41,9 @@ def _base(arg: Arg) -> Arg:
     return base
 
 
-def _value(arg: Arg) -> int:
+def _value(arg: Arg) -> int | tuple[int | None, ...]:
+    if arg.kind == "vector":
+        return tuple(item.value for item in arg.items)
     if arg.value is None:
         raise Undecided
     return arg.value

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from .args import Arg
 from .datatypes import describe_type, literal_fits, register_fits, same_kind, type_bits, type_family
@@ -179,6 +179,8 @@ def _scalar(operand: Operand, arg: Arg) -> Fault | None:
     options = operand.options
     if arg.kind in options or (arg.kind == "kernel" and "function" in options):
         return _decoration(operand, arg)
+    if arg.kind == "variable" and "table" in options:
+        return _decoration(operand, arg)
     if operand.kind == "name" and not operand.types:
         return _mismatch("operand-kind", operand.describe(), arg)
     fault: Fault | None
@@ -219,7 +221,9 @@ def _elements(operand: Operand, items: list[Arg]) -> Fault | None:
             fault = _literal(operand, item)
         elif item.offset or item.length or item.sign or item.suffix:
             fault = Fault("operand-kind", "must have plain registers as its elements")
-        elif item.kind in ("unknown", "register", "integer", "float") or (item.kind in ("special", "variable") and operand.role == "read"):
+        elif item.kind in ("unknown", "register", "integer", "float") or (
+            item.kind in ("special", "variable") and operand.role == "read"
+        ):
             fault = None
         else:
             fault = _mismatch("operand-kind", "made of registers", item)
@@ -269,7 +273,9 @@ def _vector(operand: Operand, arg: Arg) -> Fault | None:
         else None
     )
     if count is None:
-        if None in operand.lengths or (1 in operand.lengths and "braces" not in operand.options):
+        if None in operand.lengths or (
+            1 in operand.lengths and not operand.options.keys() & {"braces", "split"}
+        ):
             return _scalar(operand, arg)
         if arg.kind == "sink" and "sinks" in operand.options:
             return None
@@ -282,6 +288,8 @@ def _vector(operand: Operand, arg: Arg) -> Fault | None:
         return Fault(
             "vector-length", f"must have {wanted}, but has {count}", f"each is {operand.describe_element()}"
         )
+    if "split" in operand.options:
+        operand = structs.replace(operand, types=(f".b{type_bits(operand.type) // count}",))
     if arg.kind == "vector":
         return _decoration(operand, arg) or _elements(operand, [_plain(item) for item in arg.items])
     if "braces" in operand.options:

@@ -32,6 +32,8 @@ _OPTIONS = frozenset(
         "special",
         "symbol",
         "braces",
+        "split",
+        "table",
         "only",
         "also",
         "absolute",
@@ -237,6 +239,7 @@ def resolve(part: Part, second: bool, scope: Scope, context: Context) -> Operand
         return None
     typed = parse_declaration(part.type) if part.type else declared
     options = declared.options | typed.options
+    typed = typed if typed.type or typed.length else declared
     untyped = part.bracket == "(" or any(option in options for option in (*NAME_KINDS, "any"))
     default = "space" if part.bracket == "[" else "None" if untyped else ".pred" if second else "type"
     types = [
