@@ -1,5 +1,6 @@
 """PTX's types, and ptxas's rules for which registers and literals fit them."""
 
+import re
 from functools import cache
 
 from .text import lines, sources
@@ -31,12 +32,9 @@ def same_kind(wanted: str, given: str) -> bool:
     families = (type_family(wanted), type_family(given))
     if wanted == given or "predicate" in families or "opaque" in families:
         return wanted == given
-    # ptxas counts .f16x2 registers among the integers.
-    return (
-        "bits" in families
-        or families == ("integer", "integer")
-        or (families[0], given) == ("integer", ".f16x2")
-    )
+    if given == ".f16x2" and re.match(r"\.[us]\d", wanted):
+        return True  # ptxas counts these registers among the integers
+    return "bits" in families or families == ("integer", "integer")
 
 
 @cache

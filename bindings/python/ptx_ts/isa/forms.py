@@ -107,6 +107,10 @@ class Form:
                 places.setdefault(value, []).append(index)
         return places
 
+    def ignores(self, modifier: str) -> bool:
+        """Whether ptxas overlooks a modifier here."""
+        return modifier in self.scope.ignored and modifier not in self.instruction.modifiers
+
     def open_slots(self, modifier: str, earlier: Sequence[str], taken: Sequence[int]) -> Iterator[int]:
         """The slots that `modifier` can fill after the `earlier` ones went to the slots `taken`."""
         groups = self.scope.order_groups
@@ -125,8 +129,12 @@ class Form:
     def fit(self, modifiers: Sequence[str], partial: bool = False) -> Iterator[tuple[int, ...]]:
         """Each way to give the modifiers after the name a slot, whatever the rules say.
 
-        With `partial`, required slots can stay empty.
+        One that is ignored gets the position after the last slot. With `partial`, required slots can stay empty.
         """
+
+        for modifier in modifiers:
+            if not any(modifier in slot.values for slot in self.slots) and not self.ignores(modifier):
+                return
 
         def extend(taken: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
             if len(taken) == len(modifiers):
@@ -136,13 +144,15 @@ class Form:
             modifier = modifiers[len(taken)]
             for index in self.open_slots(modifier, modifiers, taken):
                 yield from extend((*taken, index))
-            if modifier in self.scope.repeatable and modifier in modifiers[: len(taken)]:
+            earlier = modifiers[: len(taken)]
+            if modifier in self.scope.repeatable and modifier in earlier:
                 yield from extend((*taken, taken[modifiers.index(modifier)]))
+            elif self.ignores(modifier) and self.scope.ignored[modifier] not in map(
+                self.scope.ignored.get, earlier
+            ):
+                yield from extend((*taken, len(self.slots)))
 
-        for modifier in modifiers:
-            if not any(modifier in slot.values for slot in self.slots):
-                return iter(())
-        return extend(())
+        yield from extend(())
 
     def _slot_text(self, slot: Slot) -> str:
         values = slot.documented or ([] if slot.optional else list(slot.values))

@@ -66,6 +66,8 @@ def _fits(operand: Operand, given: str | None, name: str | None = None) -> bool:
         return True
     if "only" in options:
         return given in options["only"].split()
+    if given == ".f16x2" and operand.fixed and type_family(operand.type) == "integer":
+        return False
     special = special_registers().get(name) if name else None
     wider = "wider" in options or bool(special and special.narrow)
     return not operand.types or any(register_fits(wanted, given, wider) for wanted in operand.types)
@@ -185,7 +187,7 @@ def _scalar(operand: Operand, arg: Arg) -> Fault | None:
         return _mismatch("operand-kind", operand.describe(), arg)
     fault: Fault | None
     if arg.kind == "sink":
-        allowed = "sinks" in options
+        allowed = "sinks" in options or ("sink" in options and operand.lengths == (None,))
         fault = None if allowed else Fault("operand-kind", "cannot be the sink _", "name a register")
     elif arg.kind in ("integer", "float"):
         fault = _literal(operand, arg)
@@ -219,7 +221,7 @@ def _elements(operand: Operand, items: list[Arg]) -> Fault | None:
             fault = None if allowed else Fault("operand-kind", "cannot have the sink _ here", hint)
         elif item.kind in ("integer", "float") and (operand.role != "read" or "reg" in options):
             fault = _literal(operand, item)
-        elif item.offset or item.length or item.sign or item.suffix:
+        elif item.offset or item.length or item.sign or item.suffix in _COMPONENTS:
             fault = Fault("operand-kind", "must have plain registers as its elements")
         elif item.kind in ("unknown", "register", "integer", "float") or (
             item.kind in ("special", "variable") and operand.role == "read"

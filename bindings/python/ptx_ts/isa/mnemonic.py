@@ -26,9 +26,9 @@ class Match:
         self.positions: dict[str, int] = {}
         """For each such slot, the position of its modifier."""
         for position, index in enumerate(taken, len(form.instruction.prefix)):
-            slot = form.slots[index]
-            self.values[slot.name] = slot.flag or modifiers[position]
-            self.positions.setdefault(slot.name, position)
+            for slot in form.slots[index : index + 1]:
+                self.values[slot.name] = slot.flag or modifiers[position]
+                self.positions.setdefault(slot.name, position)
         self.context = Context(form.scope, form.instruction.name, self.values)
 
     def broken_rules(self) -> Iterator[Rule]:

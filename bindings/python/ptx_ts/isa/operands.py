@@ -86,6 +86,8 @@ class Operand(Struct, frozen=True):
     sign: str | None = None
     suffixes: dict[str, bool] = {}
     suffix_required: bool = False
+    fixed: bool = False
+    """Whether its type is not one of the instruction's own. ptxas is stricter then."""
     index: int = 0
     """Its position among the instruction's operands."""
     element: int | None = None
@@ -272,6 +274,17 @@ def resolve(part: Part, second: bool, scope: Scope, context: Context) -> Operand
         suffixes = scope.named(part.suffix) if scope.find(part.suffix) else {part.suffix: True}
     spaces, value_types = (tuple(types), ()) if kind == "address" else ((), tuple(filter(None, types)))
     required = not part.suffix_optional
+    fixed = not (typed.type or default).isidentifier()
     return Operand(
-        part.name, part.role, kind, value_types, lengths, spaces, options, part.sign, suffixes, required
+        part.name,
+        part.role,
+        kind,
+        value_types,
+        lengths,
+        spaces,
+        options,
+        part.sign,
+        suffixes,
+        required,
+        fixed,
     )

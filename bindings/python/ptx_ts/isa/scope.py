@@ -16,7 +16,7 @@ Values = dict[str, bool]
 _DEFINITION = re.compile(r"((?:[$.]|flag |let )\w+) *= *(.*)")
 DECLARATION = re.compile(r"(\w+(?:, *\w+)*):(?: +|$)(.*)")
 _PROPERTIES = ("category", "link", "class", "extends", "undocumented")
-_LISTS = ("summary", "ordered", "repeatable", "require", "forbid", "since", "removed")
+_LISTS = ("summary", "ordered", "repeatable", "ignored", "require", "forbid", "since", "removed")
 
 
 class Condition(Struct, frozen=True):
@@ -131,6 +131,14 @@ class Scope:
         inherited = self.parent.repeatable if self.parent else frozenset()
         own = self.lists.get("repeatable")
         return inherited.union(self.values(" ".join(own))) if own else inherited
+
+    @cached_property
+    def ignored(self) -> dict[str, str]:
+        """For each modifier that ptxas overlooks, a name for those of which it overlooks only one."""
+        groups = self.parent.ignored if self.parent else {}
+        for text in self.lists.get("ignored", ()):
+            groups = groups | dict.fromkeys(self.values(text), text)
+        return groups
 
     @cached_property
     def order_groups(self) -> dict[str, str]:
