@@ -82,13 +82,16 @@ export default grammar({
           optional(commaSep1(field('operand', choice($._name, $.argument_list)))),
         ),
         seq(
-          field('opcode', alias($.identifier, $.unknown_opcode)),
+          field('opcode', $._unknown_opcode),
           repeat(field('modifier', $._modifier)),
           optional(commaSep1(field('operand', choice($.identifier, $._operand, $.argument_list)))),
         ),
       ),
       ';',
     ),
+
+    // A rule of its own, so that where recovery has to invent an opcode, it invents an unknown one.
+    _unknown_opcode: $ => alias($.identifier, $.unknown_opcode),
 
     guard: $ => seq('@', optional('!'), field('predicate', $._name)),
 

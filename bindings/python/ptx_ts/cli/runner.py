@@ -1,0 +1,114 @@
+"""Running a command's job on each input, and printing the outcomes in order."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple, NoReturn
+
+import click
+
+from ..diagnostic import PtxSyntaxError
+from ..exceptions import PtxError
+from ..parallel import WorkerError, map_files
+from ..sources.paths import expand
+from ..sources.reading import display_name
+from .style import failure
+
+_PROGRESS_AFTER_SECONDS = 1
+
+
+class Outcome(NamedTuple):
+    """What a job made of one file. A job may run in another process, so it prints nothing itself.
+
+    `found` is the command's own verdict: a match, an error, a file to format. `failed` is an I/O error.
+    """
+
+    stdout: str = ""
+    stderr: str = ""
+    found: bool = False
+    failed: bool = False
+
+
+Job = Callable[[str], Outcome]
+
+
+def run(
+    job: Job, paths: Sequence[str], globs: Sequence[str], jobs: int | None, stop_when_found: bool = False
+) -> Outcome:
+    """Print the outcome of `job`, which must pickle, for each file. The result has `found` and `failed` of all."""
+    files = list(expand(paths, globs))
+    if not files:
+        sys.stderr.write(failure(" ".join(paths), f"no file here matches {', '.join(globs)}"))
+    found, failed = False, not files
+    results = map_files(partial(attempt, job), files, jobs, _died)
+    with contextlib.closing(results), _progress(len(files)) as advance:
+        for _, outcome in results:
+            advance(outcome)
+            found |= outcome.found
+            failed |= outcome.failed
+            if found and stop_when_found:
+                break
+    return Outcome(found=found, failed=failed)
+
+
+def attempt(job: Job, path: str) -> Outcome:
+    """Run a job. Bad input becomes an outcome, so that one file does not stop the others."""
+    try:
+        return job(path)
+    except PtxSyntaxError as error:
+        from .diagnostics import report_syntax_error
+
+        return Outcome(stderr=report_syntax_error(error), found=True)
+    except PtxError as error:
+        return Outcome(stderr=failure(display_name(path), error), failed=True)
+    except MemoryError:
+        return Outcome(stderr=failure(display_name(path), "out of memory"), failed=True)
+
+
+def show(outcome: Outcome) -> Outcome:
+    sys.stdout.write(outcome.stdout)
+    if outcome.stderr:
+        sys.stdout.flush()
+        sys.stderr.write(outcome.stderr)
+    return outcome
+
+
+def finish(outcome: Outcome, found_is_good: bool = False) -> NoReturn:
+    """Exit with 2 after an I/O error, and otherwise with 0 or 1."""
+    raise click.exceptions.Exit(2 if outcome.failed else int(outcome.found != found_is_good))
+
+
+def _died(error: WorkerError) -> Outcome:
+    return Outcome(stderr=failure(error.path, str(error).removeprefix(f"{error.path}: ")), failed=True)
+
+
+@contextlib.contextmanager
+def _progress(total: int) -> Iterator[Callable[[Outcome], None]]:
+    """Gives the function that shows an outcome. On a terminal, a long run has a counter under the output."""
+    due = time.monotonic() + _PROGRESS_AFTER_SECONDS if sys.stderr.isatty() else float("inf")
+    done = 0
+    visible = False
+
+    def erase() -> None:
+        nonlocal visible
+        if visible:
+            click.echo("\r\x1b[K", err=True, nl=False, color=True)
+        visible = False
+
+    def advance(outcome: Outcome) -> None:
+        nonlocal done, due, visible
+        done += 1
+        if outcome.stdout or outcome.stderr:
+            erase()
+        show(outcome)
+        if time.monotonic() > due:
+            sys.stdout.flush()
+            click.echo(f"\r{done} of {total} files", err=True, nl=False)
+            due, visible = time.monotonic() + 0.1, True
+
+    try:
+        yield advance
+    finally:
+        erase()

@@ -1,0 +1,190 @@
+"""What `query` and `find` share: their options, and grep-like output."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import Any, NamedTuple, NoReturn
+
+import click
+
+from ..exceptions import QueryError
+from ..sources.paths import CUDA_GLOBS
+from ..sources.reading import display_name, read_sources
+from ..sources.source import File, Source
+from . import options
+from .excerpt import excerpt
+from .runner import Outcome, finish, run
+from .style import failure, paint, place, printable, styled
+
+_LINE_BREAK = re.compile(r"[ \t]*(?://[^\n]*)?\r?\n\s*")
+_JSON_TEXT_BYTES = 2**16
+
+
+class Hit(NamedTuple):
+    """A match from `start` to `end` of a source, inside the range `statement` and the named function."""
+
+    start: int
+    end: int
+    statement: tuple[int, int]
+    function: str | None
+    captures: dict[str, list[tuple[int, int]]]
+
+
+class Found(NamedTuple):
+    hits: list[Hit]
+    has_syntax_errors: bool
+
+
+Searcher = Callable[[Source], Found]
+
+
+class Settings(NamedTuple):
+    kernels: Sequence[str]
+    count: bool
+    files_with_matches: bool
+    quiet: bool
+    context: int
+    fail_if_found: bool
+    as_json: bool
+    color: bool
+    globs: Sequence[str]
+    jobs: int | None
+
+
+def search_options(command: options.F) -> options.F:
+    for option in reversed(
+        (
+            options.kernels,
+            click.option(
+                "-c", "--count", is_flag=True, help="Print the number of matches in each file that has any."
+            ),
+            click.option(
+                "-l", "--files-with-matches", is_flag=True, help="Print only the paths that have a match."
+            ),
+            click.option("-q", "--quiet", is_flag=True, help="Print nothing, and stop at the first match."),
+            click.option(
+                "-C",
+                "--context",
+                type=click.IntRange(min=0),
+                default=0,
+                metavar="N",
+                help="Show N lines around each match.",
+            ),
+            click.option(
+                "--fail-if-found", is_flag=True, help="Exit with 1 if there is a match, and with 0 if not."
+            ),
+            options.as_json,
+            options.color,
+            options.inputs,
+        )
+    ):
+        command = option(command)
+    return command
+
+
+def search(searcher: Searcher, paths: Sequence[str], **chosen: Any) -> Outcome:
+    """Print what `searcher`, which must pickle, finds in `paths`. `chosen` holds the `search_options`."""
+    settings = Settings(**chosen)
+    job = partial(_search_file, searcher, settings)
+    return run(job, paths, settings.globs or CUDA_GLOBS, settings.jobs, stop_when_found=settings.quiet)
+
+
+def refuse(error: QueryError, text: str, name: str) -> NoReturn:
+    """Show a mistake in a query or pattern, with a caret."""
+    line_start = text.rfind("\n", 0, error.start) + 1
+    line = text[line_start:].partition("\n")[0].rstrip("\r").replace("\t", " ")
+    column = error.start - line_start
+    row = text.count("\n", 0, line_start) + 1
+    carets = "^" * max(1, min(error.end - error.start, len(line) - column))
+    click.echo(printable(f"{name}:{row}:{column + 1}: error: {error}"), err=True)
+    click.echo(f"    {printable(line)}\n    {' ' * column}{carets}", err=True)
+    finish(Outcome(failed=True))
+
+
+def _search_file(searcher: Searcher, settings: Settings, path: str) -> Outcome:
+    hits: list[tuple[Source, Hit]] = []
+    damaged = False
+    for source in read_sources(path):
+        found = searcher(source)
+        hits += ((source, hit) for hit in found.hits if _is_selected(hit.function, settings.kernels))
+        damaged |= found.has_syntax_errors
+    name = display_name(path)
+    warning = "has syntax errors, so matches may be missing; `ptx-ts parse` lists them"
+    output = "".join(_output(name, hits, settings)) if hits and not settings.quiet else ""
+    return Outcome(output, failure(name, warning) if damaged else "", found=bool(hits))
+
+
+def _is_selected(function: str | None, globs: Sequence[str]) -> bool:
+    return not globs or (function is not None and any(fnmatchcase(function, glob) for glob in globs))
+
+
+def _output(path: str, hits: list[tuple[Source, Hit]], settings: Settings) -> Iterable[str]:
+    if settings.as_json:
+        from .records import json_line
+
+        if settings.count or settings.files_with_matches:
+            return [json_line({"path": path, "count": len(hits)})]
+        return (json_line(_record(source, hit)) for source, hit in hits)
+    if settings.files_with_matches:
+        return [styled(path, "path", settings.color) + "\n"]
+    if settings.count:
+        return [f"{styled(path, 'path', settings.color)}:{len(hits)}\n"]
+    if settings.context:
+        return _with_context(hits, settings)
+    return (_line(source, hit, settings.color) for source, hit in hits)
+
+
+def _record(source: Source, hit: Hit) -> dict[str, object]:
+    from .records import position
+
+    def text(start: int, end: int) -> str:
+        return excerpt(source.data, start, end, (start, end), _JSON_TEXT_BYTES)[0]
+
+    return {
+        "path": source.path,
+        **position(source.span(hit.start, hit.end)),
+        "text": text(hit.start, hit.end),
+        "function": hit.function,
+        "captures": {name: [text(*each) for each in ranges] for name, ranges in hit.captures.items()},
+        **({"module": source.label} if source.label else {}),
+    }
+
+
+def _line(source: Source, hit: Hit, color: bool) -> str:
+    span = source.span(hit.start, hit.end)
+    text, left, right = excerpt(source.data, *hit.statement, (hit.start, hit.end))
+    if "\n" in text:
+        before, inside, after = (
+            _LINE_BREAK.sub(" ", part) for part in (text[:left], text[left:right], text[right:])
+        )
+        text, left, right = before + inside + after, len(before), len(before) + len(inside)
+    emphasis = (0, 0) if hit.start <= hit.statement[0] and hit.end >= hit.statement[1] else (left, right)
+    return f"{place(source.path, span.line, span.column, color)}{paint(text, color, emphasis)}\n"
+
+
+def _with_context(hits: list[tuple[Source, Hit]], settings: Settings) -> Iterator[str]:
+    spans = [source.span(*hit.statement) for source, hit in hits]
+    shown = 0  # the last line of the file that has been printed
+    for index, (source, hit) in enumerate(hits):
+        span = spans[index]
+        if index and source.file is not hits[index - 1][0].file:
+            shown = 0
+        first = max(shown + 1, span.line - settings.context)
+        if index and first > shown + 1:
+            yield "--\n"
+        yield from _context_lines(source.file, range(first, span.line), settings.color)
+        yield _line(source, hit, settings.color)
+        last = span.end_line + settings.context
+        if index + 1 < len(hits) and hits[index + 1][0].file is source.file:
+            last = min(last, spans[index + 1].line - 1)
+        yield from _context_lines(source.file, range(max(shown, span.end_line) + 1, last + 1), settings.color)
+        shown = max(shown, span.end_line, last)
+
+
+def _context_lines(file: File, lines: range, color: bool) -> Iterator[str]:
+    last = len(file.line_starts) - (not file.data[file.line_starts[-1] :].strip(b"\0"))
+    for line in range(lines.start, min(lines.stop, last + 1)):
+        start, end = file.line_range(line)
+        text = excerpt(file.data, start, end, (start, start))[0]
+        yield f"{styled(file.path, 'path', color)}-{styled(str(line), 'number', color)}-{paint(text, color)}\n"

@@ -1,0 +1,22 @@
+"""The errors that mean bad input rather than a bug."""
+
+
+class PtxError(Exception):
+    """The base of this package's errors. The message is meant for the user."""
+
+
+class InputError(PtxError):
+    """A path that holds no PTX that can be read."""
+
+
+class LimitError(InputError):
+    """Input past one of the limits in `ptx_ts.limits`."""
+
+
+class QueryError(PtxError, ValueError):
+    """A query or instruction pattern that is malformed. `start` and `end` are offsets into its text."""
+
+    def __init__(self, message: str, start: int = 0, end: int = 0) -> None:
+        super().__init__(message)
+        self.start = start
+        self.end = end

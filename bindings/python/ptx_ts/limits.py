@@ -1,0 +1,15 @@
+"""Bounds on input. Past them a `LimitError` is raised, so that nothing runs out of stack or memory."""
+
+from .exceptions import LimitError
+
+MAX_BYTES = 256 * 2**20
+# Levels of the syntax tree: blocks, braces, parentheses and operators together. Compilers stay under 20.
+MAX_DEPTH = 128
+
+
+def too_large() -> LimitError:
+    return LimitError(f"larger than the limit of {MAX_BYTES // 2**20} MiB")
+
+
+def too_deep() -> LimitError:
+    return LimitError(f"blocks or expressions are nested deeper than the limit of {MAX_DEPTH} levels")

@@ -1,0 +1,148 @@
+"""Doing one job for many files, on many cores or machines."""
+
+from __future__ import annotations
+
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
+
+from .exceptions import PtxError
+from .sources.paths import PTX_GLOBS, STDIN, expand
+from .syntax.parser import use_threads
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+T = TypeVar("T")
+
+# Less input than this is done before a pool has started.
+_POOL_BYTES = 2**20
+# Jobs in flight. Results wait for their turn, so this also bounds memory.
+_WINDOW = 512
+
+
+class WorkerError(PtxError):
+    """The process that worked on `path` died."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.path = path
+
+    def __str__(self) -> str:
+        return f"{self.path}: the worker process died while it worked on this file; was it out of memory?"
+
+
+def map_paths(
+    function: Callable[[str], T],
+    paths: Iterable[str | os.PathLike[str]],
+    *,
+    executor: Executor | None = None,
+    jobs: int | None = None,
+    globs: Sequence[str] = PTX_GLOBS,
+) -> Iterator[tuple[str, T]]:
+    """Yield `(file, function(file))` for each file that `paths` name, in order. Folders are searched.
+
+    The work goes to `executor` if one is given, and otherwise to up to `jobs` processes (default: one for
+    each core). An exception of `function` is raised here, with a note that names the file.
+    """
+    files = list(expand(paths, globs))
+    if executor is not None:
+        return _map_on(executor, function, files)
+    return map_files(function, files, jobs, _raise)
+
+
+def map_files(
+    function: Callable[[str], T], files: Sequence[str], jobs: int | None, on_death: Callable[[WorkerError], T]
+) -> Generator[tuple[str, T], None, None]:
+    """Like `map_paths` on processes of our own. `on_death` gives the result for a file that kills its worker."""
+    jobs = min(jobs or _cores(), len(files))
+    if jobs < 2 or STDIN in files or not _worth_a_pool(files):
+        yield from _map_here(function, files)
+        return
+    from concurrent.futures.process import BrokenProcessPool
+
+    done = 0
+    suspects = 0
+    while done < len(files):
+        # A death fails every job in flight. To learn which file caused it, go on one file at a time.
+        batch = files[done : done + 1] if suspects else files[done:]
+        try:
+            for result in _map_in_pool(function, batch, 1 if suspects else jobs):
+                done += 1
+                yield result
+            suspects = max(0, suspects - 1)
+        except BrokenProcessPool:
+            if suspects:
+                yield files[done], on_death(WorkerError(files[done]))
+                done += 1
+            suspects = 0 if suspects else _WINDOW
+
+
+def _raise(error: WorkerError) -> T:  # type: ignore[type-var]
+    raise error
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _worth_a_pool(files: Sequence[str]) -> bool:
+    total = 0
+    for file in files:
+        if os.path.isfile(file):
+            total += os.path.getsize(file) + 2**12
+        elif os.path.exists(file):
+            return False  # a pipe, as from the shell's <(…), may be open in this process only
+    return total > _POOL_BYTES
+
+
+def _map_here(function: Callable[[str], T], files: Sequence[str]) -> Iterator[tuple[str, T]]:
+    for file in files:
+        yield file, _naming(file, function, file)
+
+
+def _map_in_pool(function: Callable[[str], T], files: Sequence[str], jobs: int) -> Iterator[tuple[str, T]]:
+    from concurrent.futures import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(jobs, initializer=_start_worker)
+    try:
+        yield from _map_on(pool, function, files)
+    except BaseException:
+        # Ctrl-C, a closed pipe or a caller who has seen enough: do not wait for the running jobs.
+        for process in list((pool._processes or {}).values()):
+            process.terminate()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    use_threads(False)
+
+
+def _map_on(
+    executor: Executor, function: Callable[[str], T], files: Sequence[str]
+) -> Iterator[tuple[str, T]]:
+    jobs = ((file, executor.submit(function, file)) for file in files)
+    pending: deque[tuple[str, Future[T]]] = deque(islice(jobs, _WINDOW))
+    try:
+        while pending:
+            file, future = pending.popleft()
+            yield file, _naming(file, future.result)
+            pending.extend(islice(jobs, 1))
+    except Exception:
+        for _, future in pending:
+            future.cancel()
+        raise
+
+
+def _naming(file: str, call: Callable[..., T], *arguments: str) -> T:
+    try:
+        return call(*arguments)
+    except Exception as error:
+        error.add_note(f"while working on {file}")
+        raise

@@ -1,0 +1,1 @@
+"""From paths to PTX text. Nothing here parses PTX."""

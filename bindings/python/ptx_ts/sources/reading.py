@@ -1,0 +1,66 @@
+"""From one path to the PTX in it."""
+
+import codecs
+import os
+import re
+import sys
+
+from .. import limits
+from ..exceptions import InputError
+from .listing import is_listing, listed_modules
+from .paths import STDIN
+from .source import File, Source
+
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[?!a-zA-Z]")
+# Without a byte order mark, UTF-16 shows as ASCII with every other byte zero.
+_BARE_UTF16 = re.compile(rb"(?:[^\0]\0){4}|(?:\0[^\0]){4}")
+
+
+def read_file(path: str) -> File:
+    """The bytes of a file, or of standard input for `-`."""
+    try:
+        if path == STDIN:
+            data = sys.stdin.buffer.read(limits.MAX_BYTES + 1) if sys.stdin else b""
+        else:
+            if os.path.isdir(path):
+                os.listdir(path)  # says why a folder could not be searched
+            with open(path, "rb") as stream:
+                size = os.fstat(stream.fileno()).st_size
+                if size > limits.MAX_BYTES:
+                    raise limits.too_large()
+                # A pipe or a device has no size, and may have no end.
+                data = stream.read() if size else stream.read(limits.MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(error.strerror or str(error)) from error
+    if len(data) > limits.MAX_BYTES:
+        raise limits.too_large()
+    return File(display_name(path), data)
+
+
+def display_name(path: str) -> str:
+    return "<stdin>" if path == STDIN else path
+
+
+def read_sources(path: str) -> list[Source]:
+    """The modules at a path. Raises `InputError` if it holds something else than PTX."""
+    return sources_of(read_file(path))
+
+
+def sources_of(file: File) -> list[Source]:
+    require_text(file.data)
+    if not is_listing(file.data):
+        return [Source(file, file.data)]
+    if modules := list(listed_modules(file)):
+        return modules
+    raise InputError("this cuobjdump listing holds no PTX; make it with `cuobjdump -ptx`")
+
+
+def require_text(data: bytes) -> None:
+    """Refuse what cannot be PTX in one line, rather than with a thousand syntax errors."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or _BARE_UTF16.match(data):
+        raise InputError("the file is UTF-16, and PTX is ASCII; save it as UTF-8")
+    if _MARKUP.match(data):
+        raise InputError("this is XML, not PTX assembly (PreTeXt documents also end in .ptx)")
+    # NVRTC's buffer ends in a NUL, and an editor may have added a newline after it.
+    if (nul := data.find(b"\0")) >= 0 and data[nul:].strip(b"\0 \t\r\n"):
+        raise InputError(f"this is binary data, not PTX text (it has a NUL byte at offset {nul})")

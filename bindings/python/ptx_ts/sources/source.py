@@ -1,0 +1,98 @@
+"""PTX text, and where it stands in the user's file."""
+
+import re
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from ..text import BOM, decode
+
+
+class Span(NamedTuple):
+    """A range of a file. `start` and `end` count bytes from 0; lines and columns count characters from 1.
+
+    Ends are exclusive.
+    """
+
+    start: int
+    end: int
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class File:
+    """The bytes of a file as its user sees them, with an index of lines that is built on demand."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self.data = data
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return File, (self.path, self.data)
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        first = len(BOM) if self.data.startswith(BOM) else 0
+        return [first, *(newline.end() for newline in re.finditer(b"\n", self.data))]
+
+    @cached_property
+    def _surplus(self) -> tuple[list[int], list[int]]:
+        """Where each run of non-ASCII bytes starts, and by how many bytes exceed characters before it."""
+        runs = [] if self.data.isascii() else list(re.finditer(rb"[\x80-\xff]+", self.data))
+        surplus = accumulate((len(run[0]) - len(decode(run[0])) for run in runs), initial=0)
+        return [run.start() for run in runs], list(surplus)
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column of a byte."""
+        line = max(1, bisect_right(self.line_starts, offset))
+        start = self.line_starts[line - 1]
+        runs, surplus = self._surplus
+        extra = surplus[bisect_left(runs, offset)] - surplus[bisect_left(runs, start)]
+        return line, max(1, offset - start - extra + 1)
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(start, end, *self.position(start), *self.position(end))
+
+    def line_range(self, line: int) -> tuple[int, int]:
+        """The bytes of a line, without its ending."""
+        start = self.line_starts[line - 1]
+        end = self.line_starts[line] - 1 if line < len(self.line_starts) else len(self.data)
+        while end > start and self.data[end - 1] in b"\r\0":
+            end -= 1
+        return start, end
+
+
+Kind = Literal["ptx", "listing", "binary", "asm"]
+
+
+class Source:
+    """The text of one module or fragment: a whole file, or a part of one.
+
+    `label` tells the modules of one file apart: it is the architecture for those of a listing or binary.
+    """
+
+    def __init__(self, file: File, data: bytes, kind: Kind = "ptx", start: int = 0, label: str = "") -> None:
+        self.file = file
+        self.data = data
+        self.kind = kind
+        self.start = start
+        self.label = label
+
+    @classmethod
+    def of(cls, data: bytes, path: str = "<string>") -> "Source":
+        """A whole file of PTX."""
+        return Source(File(path, data), data)
+
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+    def span(self, start: int, end: int) -> Span:
+        """Where a range of `data` stands in the file."""
+        return self.file.span(self.start + start, self.start + end)
+
+    def text(self, start: int, end: int) -> str:
+        return decode(self.data[start:end])

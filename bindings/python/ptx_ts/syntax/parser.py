@@ -1,0 +1,122 @@
+"""Running the parser: on a whole text, or piece by piece on a large one."""
+
+import os
+import re
+import time
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from tree_sitter import Language, Node, Parser, Tree
+
+import tree_sitter_ptx
+
+from .. import limits
+from ..exceptions import LimitError
+
+LANGUAGE = Language(tree_sitter_ptx.language())
+
+# A small tree stays in the processor's cache, and its memory serves the next one.
+PIECE_BYTES = 2**17
+# The end of a function, as far as one can tell without parsing. The parse of the piece confirms it.
+_FUNCTION_END = re.compile(rb"\n\}[ \t\r]*\n(?=(?:\s|//[^\n]*\n)*+\.(?:visible|weak|entry|func|section)\s)")
+
+# Damaged text parses ten times slower than PTX. Above this size the parser is watched.
+_UNWATCHED_BYTES = 2**21
+_GRACE_SECONDS = 4
+_SLOWEST_BYTES_PER_SECOND = 2**21
+
+_threads = True
+
+
+class Piece(NamedTuple):
+    """Whole top-level statements, parsed on their own. The offsets in `root` count from `start`."""
+
+    start: int
+    data: bytes
+    root: Node
+
+
+def use_threads(allowed: bool) -> None:
+    """Whether a second thread may parse ahead. That is no gain where other processes fill the cores."""
+    global _threads
+    _threads = allowed
+
+
+def parse_tree(data: bytes, old_tree: Tree | None = None) -> Tree:
+    """The syntax tree of `data`. `old_tree`, already edited, makes the parse incremental."""
+    if len(data) > limits.MAX_BYTES:
+        raise limits.too_large()
+    # At each comment that is never closed, the lexer runs to the end of the text.
+    if len(data) > _UNWATCHED_BYTES or data.count(b"/*", data.rfind(b"*/") + 1) > 100:
+        old_tree = _parse_watched(data, old_tree)
+    # A watched tree would call back for each node's text. Parsing it again only copies its root.
+    parser = Parser(LANGUAGE)
+    return parser.parse(data, old_tree) if old_tree else parser.parse(data)
+
+
+def _parse_watched(data: bytes, old_tree: Tree | None) -> Tree:
+    started = time.thread_time()
+    view = memoryview(data)
+
+    def hopeless(offset: int, in_error: bool) -> bool:
+        return in_error and time.thread_time() - started > _GRACE_SECONDS + offset / _SLOWEST_BYTES_PER_SECOND
+
+    options = {"old_tree": old_tree} if old_tree else {}
+    try:
+        return Parser(LANGUAGE).parse(lambda offset, _: view[offset:], progress_callback=hopeless, **options)  # type: ignore[arg-type]
+    except ValueError:
+        raise LimitError("too many syntax errors to go on; is this PTX?") from None
+
+
+def parse_pieces(data: bytes) -> Iterator[Piece]:
+    """The top-level statements of `data` as a series of trees, which takes less time and memory than one."""
+    if len(data) > limits.MAX_BYTES:
+        raise limits.too_large()
+    cuts = [0]
+    while end := _FUNCTION_END.search(data, cuts[-1] + PIECE_BYTES):
+        cuts.append(end.end())
+    for piece in _parse_ahead(data, list(pairwise([*cuts, len(data)]))):
+        if piece.root.has_error and piece.start + len(piece.data) < len(data):
+            # The cut may have fallen inside a comment or a block.
+            yield _parse_piece(data, piece.start, len(data))
+            return
+        yield piece
+
+
+def _parse_piece(data: bytes, start: int, end: int) -> Piece:
+    text = data[start:end]
+    return Piece(start, text, parse_tree(text).root_node)
+
+
+def _parse_ahead(data: bytes, ranges: list[tuple[int, int]]) -> Iterator[Piece]:
+    """Parse the next pieces while the caller works on one: the parser does not hold the GIL."""
+    if len(ranges) < 3 or not _threads or os.cpu_count() == 1:
+        yield from (_parse_piece(data, start, end) for start, end in ranges)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(2) as pool:
+        jobs = (pool.submit(_parse_piece, data, start, end) for start, end in ranges)
+        pending = deque(islice(jobs, 6))
+        while pending:
+            pending.extend(islice(jobs, 1))
+            yield pending.popleft().result()
+
+
+def require_shallow(root: Node) -> None:
+    """Raise `LimitError` if the tree is deeper than the limit."""
+    level = [root]
+    for room in range(limits.MAX_DEPTH, -1, -1):
+        # A node with few descendants below its children cannot hold a long chain of them.
+        level = [
+            child
+            for node in level
+            if node.descendant_count - node.child_count > room
+            for child in node.named_children
+            if child.descendant_count > room
+        ]
+        if not level:
+            return
+    raise limits.too_deep()
