@@ -30,7 +30,7 @@ class Arg(NamedTuple):
 
     | Operand | Arg |
     |---|---|
-    | `%r1`, `%v.x`, `!%p`, `%r1+4` | register with `type`; `length` if declared `.v4`; `suffix`, `sign`, `offset` |
+    | `%r1`, `%v.x`, `!%p`, `%r1+4` | register with `type`, `length` if `.v4`, `suffix`, `sign`, `offset` |
     | `%tid.x` | special with `name` and `suffix` |
     | `g`, `g+4` | variable with `space` and `type`; `length` if declared `.v4`; `offset` |
     | other names | function, kernel, label, targets (`.branchtargets`), prototype (also `.calltargets`) |
@@ -68,7 +68,7 @@ def shape_of(arg: Arg) -> str:
 
 
 class Problem(Struct, frozen=True):
-    """One mistake in an instruction. With neither `modifier` nor `operand`, it points at the whole mnemonic."""
+    """One mistake in an instruction. Without `modifier` or `operand`, it points at the whole mnemonic."""
 
     code: str
     message: str

@@ -13,7 +13,7 @@ from .text import TableError
 if TYPE_CHECKING:
     from .scope import Scope
 
-_VALUE = r"\.\w+(?:::\w+)*"
+_VALUE = r"\.\w+(?:::\w+(?::\d+)?)*"
 _MEMBER = rf"-?(?:{_VALUE}|\$\w+)"
 _TOKEN = re.compile(
     rf'"[^"]*"|(?:(?<=in )\((?P<one>{_MEMBER})\)|\((?P<many>{_MEMBER}(?: +{_MEMBER})+)\))'

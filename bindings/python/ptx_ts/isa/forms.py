@@ -12,7 +12,7 @@ from .text import TableError
 
 MANUAL = "https://docs.nvidia.com/cuda/parallel-thread-execution/index.html"
 
-_SLOT = re.compile(r" *(\{)?(~)?(\.\w+(?:::\w+)*)(?:\(([^)]*)\))?(!)?(?(1)\}(!)?)")
+_SLOT = re.compile(r" *(\{)?(~)?(\.\w+(?:::?\w+)*)(?:\(([^)]*)\))?(!)?(?(1)\}(!)?)")
 
 
 class Slot(Struct, frozen=True):
@@ -129,7 +129,8 @@ class Form:
     def fit(self, modifiers: Sequence[str], partial: bool = False) -> Iterator[tuple[int, ...]]:
         """Each way to give the modifiers after the name a slot, whatever the rules say.
 
-        One that is ignored gets the position after the last slot. With `partial`, required slots can stay empty.
+        One that is ignored gets the position after the last slot.
+        With `partial`, required slots can stay empty.
         """
 
         for modifier in modifiers:

@@ -6,7 +6,7 @@ from .args import UNKNOWN, Arg, Problem, shape_of
 from .datatypes import type_bits
 from .expressions import Context
 from .judge_modifiers import modifier_problem
-from .judge_operands import Fault, conversion_hint, describe_arg, operand_fault
+from .judge_operands import Fault, conversion_hint, operand_fault
 from .mnemonic import Mnemonic, Signature, lookup
 from .operands import Operand
 from .registers import special_registers
@@ -57,11 +57,11 @@ def _faults(signature: Signature, args: Args) -> Iterator[tuple[Operand, int | N
             yield operand, fault.element if operand.element is None else operand.element, fault
         elif operand.element == 0 and whole.suffix:
             yield operand, None, Fault("operand-selector", f"cannot have {whole.suffix}")
-        elif operand.element == 1 and shape == "|" and all(item.kind == "sink" for item in whole.items):
+        elif operand.element == 1 and shape == "|" and [item.kind for item in whole.items] == ["sink"] * 2:
             yield (
                 operand,
                 None,
-                Fault("operand-kind", f"cannot be {describe_arg(whole.items[0])} on both sides"),
+                Fault("operand-kind", "cannot be the sink on both sides"),
             )
 
 

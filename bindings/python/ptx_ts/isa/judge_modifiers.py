@@ -94,11 +94,12 @@ def _misspelt_name(mnemonic: Mnemonic, known: Entry | None) -> Problem | None:
         following = [
             e.prefix[position] for e in longer if e.prefix[:position] == modifiers[:position] != e.prefix
         ]
-        if modifier not in following and not (known and modifier in known.modifiers):
-            if guess := closest(modifier, following):
-                stem = opcode + "".join(modifiers[:position])
-                message, hint = f"unknown instruction {stem}{modifier}", f"did you mean {stem}{guess}?"
-                return Problem("unknown-opcode", message, hint, position, replacement=guess, unknown=True)
+        if modifier in following or (known and modifier in known.modifiers):
+            continue
+        if guess := closest(modifier, following):
+            stem = opcode + "".join(modifiers[:position])
+            message, hint = f"unknown instruction {stem}{modifier}", f"did you mean {stem}{guess}?"
+            return Problem("unknown-opcode", message, hint, position, replacement=guess, unknown=True)
     return None
 
 

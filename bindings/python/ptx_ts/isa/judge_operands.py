@@ -114,6 +114,8 @@ def _decoration(operand: Operand, arg: Arg) -> Fault | None:
     if arg.sign and not negates and not arg.sign == operand.sign == "-":
         hint = f"negate it with {'neg' if arg.sign == '-' else 'not'} first" if operand.role == "read" else ""
         return Fault("operand-kind", f"cannot be negated with {arg.sign}", hint)
+    if arg.suffix and arg.kind not in ("register", "address", "element"):
+        return Fault("operand-selector", f"cannot have {arg.suffix}", f"remove {arg.suffix}")
     if arg.suffix and arg.suffix not in operand.suffixes:
         hint = f"it takes {either(operand.suffixes)}" if operand.suffixes else f"remove {arg.suffix}"
         return Fault("operand-selector", f"cannot have {arg.suffix}", hint)

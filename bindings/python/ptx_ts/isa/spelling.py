@@ -106,12 +106,12 @@ def signature_with(mnemonic: Mnemonic, names: set[str], shapes: Mapping[str, str
 
 
 def forms_with(opcode: str, modifiers: tuple[str, ...]) -> list[Form]:
-    """The forms that can have all these modifiers, in any order, and perhaps others."""
+    """The forms for which the manual lists all these modifiers, in any order, and perhaps others."""
     return [
         form
         for entry in entries(opcode)
         for form in entry.forms
-        if all(modifier in entry.prefix or modifier in form.places for modifier in modifiers)
+        if set(modifiers) <= {*entry.prefix, *(value for slot in form.slots for value in slot.documented)}
     ]
 
 
@@ -136,9 +136,11 @@ def _can_finish(form: Form, modifiers: tuple[str, ...], version: Version | None,
         return any(all(each.met(version, target) for each in needed) for needed in needs)
 
     for gate in form.scope.gates:
-        if not gate.condition and (not gate.modifiers or any(each in gate.modifiers for each in modifiers)):
-            if not gate.removed and not any(need.met(version, target) for need in gate.needs):
-                return False
+        applies = not gate.condition and (
+            not gate.modifiers or any(each in gate.modifiers for each in modifiers)
+        )
+        if applies and not gate.removed and not any(need.met(version, target) for need in gate.needs):
+            return False
     endings = _endings(form, modifiers)
     for ending in islice(endings, _TRIES):
         if (match := match_form(form, ending)) and allowed(match):

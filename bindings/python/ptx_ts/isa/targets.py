@@ -67,7 +67,7 @@ def targets() -> dict[str, Target]:
 
 
 def find_target(name: str) -> Target | None:
-    """The target `sm_90a` or `compute_90a`, even one that the table does not know; None for any other word."""
+    """The target `sm_90a` or `compute_90a`, even one that the table does not know; otherwise None."""
     name = name.replace("compute_", "sm_")
     return targets().get(name) or _parse_target(name, name, None)
 
@@ -86,14 +86,15 @@ class Need(Struct, frozen=True):
         return have is None or any(have.provides(targets()[name]) for name in self.targets)
 
     def targets_text(self) -> str:
-        """The targets in words."""
-        notes = {"a": "", "f": " (or an a or f target from there on in its family)", "": " or later"}
-        if len(self.targets) == 1:
-            return self.targets[0] + notes[targets()[self.targets[0]].suffix]
-        families = any(name.endswith("f") for name in self.targets)
-        return either(self.targets) + (
-            " (f: or an a or f target from there on in its family)" if families else ""
-        )
+        """The targets in words, with the families written out: "sm_100a/f or sm_103a/f"."""
+        words = []
+        for needed in map(targets().__getitem__, self.targets):
+            if needed.suffix == "f":
+                family = (each for each in targets().values() if each.suffix == "f" and each.provides(needed))
+                words += [f"{each.name[:-1]}a/f" for each in family if each.name == f"sm_{each.number}f"]
+            else:
+                words.append(needed.name + " or later" * (not needed.suffix))
+        return either(words)
 
     def __str__(self) -> str:
         version = [f"PTX ISA {version_text(self.version)}"] if self.version else []

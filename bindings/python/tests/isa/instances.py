@@ -82,7 +82,11 @@ def _arg(operand, rng):
         arg = _register(operand, rng)
     if length and (length > 1 or operand.kind == "vector" or rng.random() < 0.3):
         arg = Arg("vector", items=(arg,) * length)
-    if operand.suffixes and (operand.suffix_required or rng.random() < 0.4):
+    if (
+        operand.suffixes
+        and arg.kind in ("register", "address")
+        and (operand.suffix_required or rng.random() < 0.4)
+    ):
         arg = arg._replace(suffix=rng.choice(list(operand.suffixes)))
     if operand.sign and arg.kind == "register" and rng.random() < 0.3:
         arg = arg._replace(sign=operand.sign)

@@ -95,7 +95,7 @@ def header_of(probe):
 
 
 def module(probes):
-    """A module with a kernel for each probe: probe `n` is on line `2n + 3`, and its declarations on the one before."""
+    """A module with a kernel for each probe. Probe `n` is on line `2n + 3`, after a line of declarations."""
     version, target, sampler, traces = header_of(probes[0])
     head = [f".version {isa.version_text(version)} .target {target}{', texmode_independent' * sampler}"]
     head += [".address_size 64"] * (version >= (2, 3))
@@ -151,7 +151,7 @@ def _first_stage(probes, verdicts):
 
 
 def _second_stage(probes, verdicts):
-    """Find by halving the errors that show only in a module with no others. Their line numbers are a macro's."""
+    """Find by halving the errors that show only in a module with no others, at the line of some macro."""
     accepted, errors = _assemble(probes)
     if accepted or len(probes) == 1:
         verdicts.update(dict.fromkeys(probes, "" if accepted else f"(late) {errors[0][1]}"))

@@ -1,0 +1,196 @@
+"""What the table says about a name, for `ptx-ts explain` and for hover."""
+
+import textwrap
+from itertools import groupby
+
+from msgspec import Struct
+
+from .args import Arg
+from .catalog import entries, find_entry
+from .forms import MANUAL, Entry, Form
+from .judge import judge, signature_requirements
+from .judge_modifiers import suggest_instruction
+from .mnemonic import Match, Signature, lookup_text
+from .notes import abridge, requirement_notes, rule_notes, slot_values
+from .registers import SpecialRegister, special_registers
+from .spelling import forms_with
+from .targets import Requirement, targets, versions
+from .wording import closest
+
+_ROLES = {"read": "read", "written": "written", "both": "read and written"}
+
+
+class OperandNote(Struct):
+    """One operand of a full mnemonic."""
+
+    name: str
+    role: str
+    types: list[str]
+    lengths: list[int]
+    """Empty for a scalar."""
+    optional: bool
+    description: str
+
+
+class FormNote(Struct):
+    """One form."""
+
+    syntax: str
+    modifiers: dict[str, list[str]] = {}
+    operands: list[OperandNote] = []
+    rules: list[str] = []
+    requirements: list[str] = []
+
+
+class Explanation(Struct):
+    """An instruction or a special register. `str()` gives it as plain text."""
+
+    name: str
+    summary: str
+    links: list[str]
+    forms: list[FormNote] = []
+    see_also: dict[str, str] = {}
+    """Instructions with longer names, and their summaries."""
+
+    def __str__(self) -> str:
+        return "\n".join(text for _, text in self.lines())
+
+    def lines(self, width: int = 100) -> list[tuple[str, str]]:
+        """The text line by line, each with its kind: "title", "syntax", "note", "link", or "" for a blank."""
+        lines = [("title", f"{self.name}: {self.summary}")]
+        notes = [_notes(form) for form in self.forms]
+        shared = [note for note in notes[0] if all(note in each for each in notes)] if len(notes) > 1 else []
+        sections = [
+            (form.syntax, [n for n in own if n not in shared])
+            for form, own in zip(self.forms, notes, strict=True)
+        ]
+        sections += [("In all these forms:", shared)] if shared else []
+        if self.see_also:
+            pad = max(map(len, self.see_also))
+            sections.append(
+                (
+                    "Instructions:" if not self.forms else "See also:",
+                    [(f"{n:{pad}}  ", s) for n, s in self.see_also.items()],
+                )
+            )
+        for body, same in groupby(sections, key=lambda section: section[1]):
+            lines.append(("", ""))
+            lines += [("note" if heading.endswith(":") else "syntax", heading) for heading, _ in same]
+            for label, text in body:
+                indent = " " * (4 + (len(label) or 2))
+                wrapped = textwrap.wrap(
+                    text,
+                    width,
+                    initial_indent=f"    {label}",
+                    subsequent_indent=indent,
+                    break_on_hyphens=False,
+                )
+                lines += [("note", line) for line in wrapped]
+        return lines + [("", "")] * bool(self.links) + [("link", link) for link in self.links]
+
+
+def _notes(form: FormNote) -> list[tuple[str, str]]:
+    """The lines under a form, each as a label and a text."""
+    notes = [(f"{slot} = ", abridge(values)) for slot, values in form.modifiers.items()]
+    pad = max((len(operand.name) for operand in form.operands), default=0)
+    for operand in form.operands:
+        role = _ROLES[operand.role] + ", optional" * operand.optional
+        notes.append((f"{operand.name:{pad}}  ", f"{operand.description} ({role})"))
+    return notes + [("", text) for text in (*form.rules, *form.requirements)]
+
+
+def _needs(needed: tuple[Requirement, ...]) -> list[str]:
+    """Requirements in words, without those that others imply."""
+    headers = [(version, target) for version in versions() for target in targets()]
+    unique = {str(each): each for each in needed}
+    if len(unique) > 1:
+        allowed = {text: {header for header in headers if each.met(*header)} for text, each in unique.items()}
+        return [text for text in unique if not any(other < allowed[text] for other in allowed.values())]
+    return list(unique)
+
+
+def _signature_note(signature: Signature, args: tuple[Arg, ...] | None, optional: set[str]) -> FormNote:
+    operands = [
+        OperandNote(
+            each.name,
+            each.role,
+            list(each.types),
+            [length for length in each.lengths if length and each.kind == "vector"],
+            each.name in optional,
+            each.describe() + (f", or {each.describe_constants()}" if each.options.get("in") else ""),
+        )
+        for each in signature.operands
+    ]
+    return FormNote(str(signature.form), {}, operands, [], _needs(signature_requirements(signature, args)))
+
+
+def explain_signature(signature: Signature, args: tuple[Arg, ...] | None = None) -> Explanation:
+    """One instruction as it is written: its form, its operands' types and lengths, and what it needs."""
+    entry = signature.form.instruction
+    name = entry.opcode + "".join(signature.match.modifiers)
+    return Explanation(name, entry.summary, [signature.form.link], [_signature_note(signature, args, set())])
+
+
+def _match_note(match: Match) -> FormNote:
+    fullest, barest = match.signatures[0], match.signatures[-1]
+    optional = {each.name for each in fullest.operands if not barest.operand(each.name)}
+    note = _signature_note(fullest, None, optional)
+    base = _needs(signature_requirements(barest))
+    note.requirements = base + [
+        f"with its optional operands, {text}" for text in note.requirements if text not in base
+    ]
+    return note
+
+
+def explain_register(register: SpecialRegister) -> Explanation:
+    """A special register's meaning, type and requirements."""
+    syntax = f".sreg {f'.v{register.length} ' if register.length else ''}{register.type} {register.name}"
+    note = FormNote(syntax, requirements=[str(each) for each in register.requirements])
+    return Explanation(register.name, register.meaning, [f"{MANUAL}#special-registers"], [note])
+
+
+def _explain_forms(entry: Entry, forms: list[Form]) -> Explanation:
+    forms = [form for form in forms if form.documented] or forms
+    notes = [
+        FormNote(str(form), slot_values(form), [], rule_notes(form), requirement_notes(form))
+        for form in forms
+    ]
+    return Explanation(entry.name, entry.summary, list(dict.fromkeys(form.link for form in forms)), notes)
+
+
+def explain(name: str) -> list[Explanation]:
+    """Explain an instruction, a full or partial mnemonic, the start of several names, or a special register.
+
+    Raises LookupError, with a suggestion, for a name that is none of these.
+    """
+    if name.startswith("%"):
+        if register := special_registers().get(name.partition(".")[0]):
+            return [explain_register(register)]
+        guess = closest(name, special_registers())
+        raise LookupError(
+            f"no special register is called {name}" + (f"; did you mean {guess}?" if guess else "")
+        )
+    mnemonic = lookup_text(name)
+    longer = {
+        e.name: e.summary for e in entries(mnemonic.opcode) if e.name.startswith((f"{name}.", f"{name}::"))
+    }
+    if entry := find_entry(name):
+        explanation = _explain_forms(entry, entry.forms)
+        explanation.see_also = longer
+        return [explanation]
+    if longer:
+        return [Explanation(name, "The start of several instructions' names.", [], [], longer)]
+    if mnemonic.entry:
+        matches = [match for match in mnemonic.matches if match.form.documented] or list(mnemonic.matches)
+        links = list(dict.fromkeys(match.form.link for match in matches))
+        return [Explanation(name, mnemonic.entry.summary, links, [_match_note(match) for match in matches])]
+    forms = forms_with(mnemonic.opcode, mnemonic.modifiers)
+    problem = judge(mnemonic, None)[0]
+    if forms and problem.code in ("missing-modifier", "unknown-opcode"):
+        owners = dict.fromkeys(form.instruction for form in forms)
+        return [
+            _explain_forms(owner, [form for form in forms if form.instruction is owner]) for owner in owners
+        ]
+    guess = None if problem.help else suggest_instruction(name)
+    hint = problem.help or (f"did you mean {guess}?" if guess else "")
+    raise LookupError(f"{problem.message}; {hint}" if hint else problem.message)

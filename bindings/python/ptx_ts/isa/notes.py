@@ -1,0 +1,116 @@
+"""A form's values, rules and requirements, in words."""
+
+import re
+from contextlib import suppress
+from itertools import groupby, islice, product
+
+from .expressions import Context
+from .forms import Form
+from .scope import Condition, Gate
+from .targets import Requirement
+from .text import TableError, split
+from .wording import either
+
+_TRIES = 2000
+_PHRASES = [
+    (r"\bhas\((\w+)\)", r"operand \1"),
+    (r"\bsuffix\((\w+)\)", r"a suffix on \1"),
+    (r'\bis_a\((\w+), "(\w+)"\)', r"\2 as \1"),
+    (r"\bbits\((\S+)\)", r"bits of \1"),
+    (r"\bnumber\((\S+?)\)", r"\1"),
+    (r"\bnot (?!in)", "no "),
+    (" == ", " = "),
+    (" != ", " other than "),
+]
+
+
+def _outcomes(form: Form, condition: Condition) -> set[bool]:
+    """The values that a condition can have in a form."""
+    if condition.reads_operands:
+        return {True, False} if any(part.name in condition.names for part in form.parts) else {False}
+    names = {"shape" if name in ("M", "N", "K") else name for name in condition.names}
+    slots = [slot for slot in form.slots if slot.name in names]
+    choices = [[slot.flag or value for value in slot.documented] + [None] * slot.optional for slot in slots]
+    outcomes = set()
+    for chosen in islice(product(*choices), _TRIES):
+        values = {slot.name: value for slot, value in zip(slots, chosen, strict=True) if value}
+        with suppress(
+            TableError
+        ):  # an expression can rely on the rules before it, which these values may break
+            outcomes.add(condition.holds(Context(form.scope, form.instruction.name, values)))
+    return outcomes
+
+
+def _condition_text(form: Form, condition: Condition) -> str:
+    """An expression as a reader would say it, with its sets and `let` names written out."""
+    flags = {slot.name: next(iter(slot.values)) for slot in form.slots if slot.flag}
+    slots = {slot.name for slot in form.slots}
+
+    def word(found: re.Match[str]) -> str:
+        name = found[0]
+        if name[0] == "$":
+            return " ".join(form.scope.named(name))
+        if definition := form.scope.find("let " + name):
+            return f"({_condition_text(form, form.scope.condition(definition))})"
+        return flags.get(name) or (f".{name}" if name in slots else name)
+
+    text = condition.expression.text
+    for joint, idle in (
+        (" or ", {False}),
+        (" and ", {True}),
+    ):  # leave out what makes no difference in this form
+        if len(terms := split(text, joint)) > 1 and " if " not in text:
+            text = joint.join(t for t in terms if _outcomes(form, form.scope.condition(t)) != idle) or text
+            break
+    text = re.sub(r" in (\$\w+)", r" in (\1)", text)
+    text = re.sub(r'(?<![.\w:"])\$?\w+', word, text)
+    for pattern, words in _PHRASES:
+        text = re.sub(pattern, words, text)
+    return text
+
+
+def _gate_note(form: Form, gate: Gate) -> str | None:
+    cases = []
+    if gate.modifiers:
+        listed = [value for slot in form.slots for value in slot.documented if value in gate.modifiers]
+        if not listed:
+            return None
+        if not any(not slot.optional and set(slot.documented) <= set(listed) for slot in form.slots):
+            cases.append(f"with {either(listed)}")
+    if gate.condition:
+        outcomes = _outcomes(form, gate.condition)
+        if True not in outcomes:
+            return None
+        if False in outcomes:
+            cases.append(f"with {_condition_text(form, gate.condition)}")
+    text = str(Requirement("", gate.needs, gate.removed)) + (f": {gate.advice}" if gate.advice else "")
+    return ", ".join([*cases, text])
+
+
+def requirement_notes(form: Form) -> list[str]:
+    """The versions and targets that a form and its values need."""
+    notes = dict.fromkeys(filter(None, (_gate_note(form, gate) for gate in form.scope.gates)))
+    return sorted(notes, key=lambda note: note.startswith("with"))
+
+
+def rule_notes(form: Form) -> list[str]:
+    """The reasons of the rules that can be broken in a form."""
+    return list(
+        dict.fromkeys(rule.reason for rule in form.scope.rules if True in _outcomes(form, rule.broken))
+    )
+
+
+def slot_values(form: Form) -> dict[str, list[str]]:
+    """The documented values of each slot that the form's text shows by name."""
+    return {f".{slot.name}": slot.documented for slot in form.slots if len(slot.documented) > 1}
+
+
+def abridge(values: list[str]) -> str:
+    """Values on a line, with the middle of a long, evenly spaced run left out."""
+    numbers = [[int(number) for number in re.findall(r"\d+", value)] for value in values]
+    steps = [[b - a for a, b in zip(*pair, strict=False)] for pair in zip(numbers, numbers[1:], strict=False)]
+    words = values[:1]
+    for step, run in groupby(enumerate(steps, 1), key=lambda pair: pair[1]):
+        members = [values[position] for position, _ in run]
+        words += [members[0], "...", members[-1]] if any(step) and len(members) > 5 else members
+    return " ".join(words)

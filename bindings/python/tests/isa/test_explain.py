@@ -1,0 +1,54 @@
+"""`ptx-ts explain`"""
+
+import json
+
+from ptx_ts import isa
+from ptx_ts.isa.explanation import explain
+from support import run
+
+
+def test_an_instruction_has_its_summary_forms_values_requirements_and_link():
+    output = run("explain", "wgmma.mma_async").stdout
+    assert output.startswith("wgmma.mma_async: ")
+    for text in (
+        ".shape = .m64n8k16 .m64n16k16 ... .m64n256k16",
+        "needs PTX ISA 8.0 and sm_90a",
+        "https://docs.nvidia.com/",
+    ):
+        assert text in output
+
+
+def test_a_full_mnemonic_has_one_form_with_types_and_lengths():
+    result = run("explain", "--json", "@p mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {a}, {b};")
+    (form,) = json.loads(result.stdout)["forms"]
+    assert [(each["name"], each["lengths"]) for each in form["operands"]] == [
+        ("d", [4]),
+        ("a", [4]),
+        ("b", [2]),
+        ("c", [4]),
+    ]
+    assert form["requirements"] == ["needs PTX ISA 7.0 and sm_80 or later"]
+
+
+def test_a_misspelling_gets_a_suggestion():
+    result = run("explain", "wgma")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "did you mean wgmma?" in result.stderr
+
+
+def test_partial_names_and_special_registers():
+    assert all(".nc" in form.syntax for form in explain("ld.global.nc")[0].forms)
+    assert "mbarrier.arrive" in explain("mbarrier")[0].see_also
+    assert ".v4 .u32 %tid" in str(explain("%tid.x")[0])
+
+
+def test_what_only_ptxas_knows_is_left_out():
+    assert ".s64" not in str(explain("clmad")[0])
+    assert isa.lookup_text("clmad.lo.s64").matches
+
+
+def test_every_instruction_can_be_explained():
+    for entry in isa.entries():
+        (explanation,) = explain(entry.name)
+        assert explanation.forms
+        assert "$" not in str(explanation)

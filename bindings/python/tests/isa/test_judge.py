@@ -1,0 +1,170 @@
+"""The engine's answers, as its users see them."""
+
+import subprocess
+import sys
+
+import pytest
+from differential import compare, mutants
+
+from ptx_ts import isa
+from ptx_ts.isa import UNKNOWN, Arg
+
+R, RD, F, P = (Arg("register", type_) for type_ in (".b32", ".b64", ".f32", ".pred"))
+AT = Arg("address", items=(RD,))
+
+
+def integer(value):
+    return Arg("integer", value=value)
+
+
+def vector(*items):
+    return Arg("vector", items=items)
+
+
+def problems(text, args=None, version=None, target=None):
+    return isa.judge(isa.lookup_text(text), args, version, target)
+
+
+def test_mutated_instructions_get_the_verdict_of_ptxas():
+    counts, _ = compare(mutants((), 3000, seed=1))
+    assert counts[True, True] > 1500
+    assert counts[True, False] <= 0.005 * counts[True, True]
+    assert counts[False, True] <= 0.005 * counts[False, False]
+
+
+def test_a_wrong_register_is_named_with_two_ways_out():
+    (problem,) = problems("add.s32", (R, R, RD))
+    assert problem.message == "operand b of add.s32 must be a 32-bit integer, but {operand} is .b64"
+    assert problem.help == "narrow it with cvt.u32.u64, or use add.s64"
+    assert (problem.code, problem.operand) == ("operand-type", 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "fixed"),
+    [
+        ("addd.s32", "unknown-opcode", "add.s32"),
+        ("cp.asnyc.wait_all", "unknown-opcode", "cp.async.wait_all"),
+        ("ld.gloabl.f32", "unknown-modifier", "ld.global.f32"),
+        ("and.u32", "unknown-modifier", "and.b32"),
+        ("mul.s32", "missing-modifier", "mul.lo.s32"),
+        ("fma.f32", "missing-modifier", "fma.rn.f32"),
+        ("cvt.f32.s32", "missing-modifier", "cvt.rn.f32.s32"),
+        ("cvt.f16.f32", "missing-modifier", "cvt.rn.f16.f32"),
+        ("cvt.rn.s32.f32", "conflicting-modifiers", "cvt.rni.s32.f32"),
+        ("mul.s32.lo", "modifier-order", "mul.lo.s32"),
+        ("add.rn.rz.f32", "conflicting-modifiers", "add.rn.f32"),
+        ("add.ftz.f64", "conflicting-modifiers", "add.f64"),
+        ("add.ftz.ftz.f32", "duplicate-modifier", "add.ftz.f32"),
+    ],
+)
+def test_a_wrong_mnemonic_has_one_problem_and_a_fix(text, code, fixed):
+    mnemonic = isa.lookup_text(text)
+    (problem,) = problems(text)
+    modifiers = list(mnemonic.modifiers)
+    if problem.modifier is not None:
+        modifiers[problem.modifier] = problem.replacement
+    assert problem.code == code
+    assert fixed == (
+        problem.replacement if problem.modifier is None else mnemonic.opcode + "".join(modifiers)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "args", "code", "place"),
+    [
+        ("add.s32", (R, R), "operand-count", (None, None)),
+        ("add.s32", (R, R, R, R), "operand-count", (3, None)),
+        ("add.s32", (RD, RD, RD), "operand-type", (0, None)),
+        ("add.f32", (F, F, integer(1)), "operand-type", (2, None)),
+        ("add.s32", (integer(1), R, R), "operand-kind", (0, None)),
+        ("ld.v4.f32", (vector(F, F), AT), "vector-length", (0, None)),
+        ("ld.v2.f32", (vector(F, Arg("register", ".u16")), AT), "operand-type", (0, 1)),
+        (
+            "ld.global.f32",
+            (F, Arg("address", items=(Arg("variable", ".f32", space=".shared"),))),
+            "state-space",
+            (1, None),
+        ),
+        ("bar.sync", (integer(16),), "immediate-range", (0, None)),
+        ("setp.eq.s32", (Arg("pair", items=(P, R)), R, R), "operand-type", (0, 1)),
+    ],
+)
+def test_a_wrong_operand_has_one_problem_at_its_place(text, args, code, place):
+    (problem,) = problems(text, args)
+    assert (problem.code, (problem.operand, problem.element)) == (code, place)
+
+
+def test_an_unknown_operand_fits_anything():
+    for text in ("tex.2d.v4.f32.f32", "ld.global.v4.f32", "elect.sync"):
+        assert problems(text, (UNKNOWN, UNKNOWN), (9, 0), "sm_90") == ()
+
+
+def test_header_problems_say_what_the_file_has_and_what_it_needs():
+    (problem,) = problems("wgmma.fence.sync.aligned", (), (8, 7), "sm_100a")
+    assert problem.message == "wgmma.fence.sync.aligned needs sm_90a, but the target is sm_100a"
+    (problem,) = problems("elect.sync", None, (7, 8), "sm_90")
+    assert problem.message == "elect.sync needs PTX ISA 8.0, but the file has .version 7.8"
+    (problem,) = problems("shfl.up.b32", (R, R, R, R), (8, 0), "sm_80")
+    assert (problem.code, problem.help[:13]) == ("removed-feature", "use shfl.sync")
+    assert problems("shfl.up.b32", (R, R, R, R), (8, 0), "sm_60") == ()
+
+
+def test_requirements_include_those_of_special_registers():
+    needed = isa.requirements(isa.lookup_text("mov.u32"), (R, Arg("special", name="%cluster_ctarank")))
+    assert isa.lowest_version(needed) == (7, 8)
+    assert isa.targets_meeting(needed)[0] == "sm_90"
+
+
+@pytest.mark.parametrize(
+    ("text", "shapes", "names"),
+    [
+        ("call.uni", ("(", "", "("), "results func args"),
+        ("call.uni", ("", "(", ""), "func args prototype"),
+        ("setp.lt.and.s32", ("|", "", "", ""), "p q a b c"),
+        ("tex.2d.v4.f32.f32", ("{", "[3", ""), "d a b c f"),
+        ("tex.2d.v4.f32.f32", ("|", "[2", "{"), "d p a c e"),
+    ],
+)
+def test_shapes_choose_the_operands_names(text, shapes, names):
+    assert [operand.name for operand in isa.lookup_text(text).select(shapes).operands] == names.split()
+
+
+def test_spell_orders_modifiers_and_fills_in_the_inevitable():
+    assert (
+        isa.spell("cvt", {"atype": ".f32", "dtype": ".f16", "rnd": ".rn", "ftz": False}).text
+        == "cvt.rn.f16.f32"
+    )
+    assert isa.spell("elect", {}).text == "elect.sync"
+    assert isa.spell("add", {"type": ".u32"}).text == "add.u32"
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        ({"type": ".s32", "ftz": True}, r"\.ftz does not go with"),
+        ({"type": ".f33"}, "cannot be '.f33'"),
+        ({"typ": ".f32"}, "did you mean type"),
+        ({}, "needs"),
+    ],
+)
+def test_spell_refuses_what_no_form_has(values, words):
+    with pytest.raises(ValueError, match=words):
+        isa.spell("add", values)
+
+
+def test_completion_offers_only_what_can_be_valid():
+    assert list(isa.next_modifiers("cp", ())) == [".async", ".reduce"]
+    after = isa.next_modifiers("add", (".ftz",), (8, 0), "sm_80")
+    assert {".rn", ".f32", ".f16"} <= after.keys()
+    assert not {".ftz", ".f64", ".s32", ".f32x2"} & after.keys()
+    assert ".lo" not in isa.next_modifiers("mul", (".s32",))
+    names = {entry.name for entry in isa.available_entries((8, 7), "sm_90a")}
+    assert "wgmma.mma_async" in names
+    assert not {"tcgen05.mma", "clmad"} & names
+
+
+def test_a_lookup_reads_only_its_own_opcode():
+    code = (
+        "from ptx_ts import isa; isa.lookup('add', ('.s32',)); print(isa.catalog._load.cache_info().currsize)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "1\n"
