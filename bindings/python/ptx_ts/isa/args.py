@@ -32,10 +32,10 @@ class Arg(NamedTuple):
     |---|---|
     | `%r1`, `%v.x`, `!%p`, `%r1+4` | register with `type`, `length` if `.v4`, `suffix`, `sign`, `offset` |
     | `%tid.x` | special with `name` and `suffix` |
-    | `g`, `g+4` | variable with `space` and `type`; `length` if declared `.v4`; `offset` |
+    | `g`, `g+4` | variable with `space` and `type`; `length` if declared `.v4`; `array`; `offset` |
     | other names | function, kernel, label, targets (`.branchtargets`), prototype (also `.calltargets`) |
     | `4` | integer with `value`, which is None for a constant that is not known |
-    | `0f3F800000`, `1.0` | float with `type` .f32 for the `0f` spelling, otherwise .f64 |
+    | `0f3F800000`, `1.0` | float with `type` .f32 for the `0f` spelling, otherwise .f64; `value` |
     | `{a, b}`, `a|b`, `(a, b)` | vector, pair and list with `items` |
     | `[a+4]`, `[a, b, {c}]` | address with `items`: the base alone, or the parts; `suffix` for `.unified` |
     | `g[1]` | element with `items`: the array and the index |
@@ -45,13 +45,14 @@ class Arg(NamedTuple):
     type: str | None = None
     length: int | None = None
     space: str | None = None
-    value: int | None = None
+    value: float | None = None
     name: str | None = None
     items: tuple["Arg", ...] = ()
     suffix: str | None = None
     sign: str | None = None
     """"!" or "-" before a name."""
     offset: bool = False
+    array: bool = False
 
 
 UNKNOWN = Arg("unknown")

@@ -41,7 +41,7 @@ def _base(arg: Arg) -> Arg:
     return base
 
 
-def _value(arg: Arg) -> int | tuple[int | None, ...]:
+def _value(arg: Arg) -> float | tuple[float | None, ...]:
     if arg.kind == "vector":
         return tuple(item.value for item in arg.items)
     if arg.value is None:
@@ -61,7 +61,7 @@ _OPERAND_FUNCTIONS: dict[str, Callable[..., object]] = {
     "negated": lambda arg: _base(arg).sign is not None,
     "offset": lambda arg: _base(arg).offset or arg.offset,
 }
-BUILT_IN = frozenset([*_FUNCTIONS, *_OPERAND_FUNCTIONS, "name", "M", "N", "K"])
+BUILT_IN = frozenset([*_FUNCTIONS, *_OPERAND_FUNCTIONS, "name", "texmode_independent", "M", "N", "K"])
 
 
 class Expression:
@@ -82,6 +82,8 @@ class Expression:
             return repr(token["value"])
         if (name := token["first"] or token["name"]) and name not in _KEYWORDS and not name.isdigit():
             self.names.append(name)
+        if name == "texmode_independent":
+            self.reads_operands = True  # like them, it is not known from the mnemonic
         if token["call"] in _OPERAND_FUNCTIONS:
             self.reads_operands = True
             return f"_operand({token['call']!r}, {name!r}"
@@ -111,6 +113,8 @@ class Context(dict[str, Any]):
         self._args = args or {}
 
     def __missing__(self, key: str) -> Any:
+        if key == "texmode_independent":
+            raise Undecided
         if key == "_set":
             return self._scope.values
         if key == "_operand":

@@ -148,10 +148,10 @@ class Form:
             earlier = modifiers[: len(taken)]
             if modifier in self.scope.repeatable and modifier in earlier:
                 yield from extend((*taken, taken[modifiers.index(modifier)]))
-            elif self.ignores(modifier) and self.scope.ignored[modifier] not in map(
-                self.scope.ignored.get, earlier
-            ):
-                yield from extend((*taken, len(self.slots)))
+            elif self.ignores(modifier):
+                excuses = self.scope.ignored[modifier]
+                if sum(self.scope.ignored.get(each) == excuses for each in earlier) < len(excuses):
+                    yield from extend((*taken, len(self.slots)))
 
         yield from extend(())
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from .args import UNKNOWN, Arg, Problem, shape_of
 from .datatypes import type_bits
 from .expressions import Context
+from .faults import Fault, conversion_hint
 from .judge_modifiers import modifier_problem
-from .judge_operands import Fault, conversion_hint, operand_fault
+from .judge_operands import operand_fault
 from .mnemonic import Mnemonic, Signature, lookup
 from .operands import Operand
 from .registers import special_registers
@@ -15,6 +16,7 @@ from .targets import Requirement, Version, find_target, lowest_version, targets_
 from .wording import either, plural
 
 Args = tuple[Arg, ...]
+Options = tuple[str, ...] | None
 
 
 def _arg_of(operand: Operand, args: Args) -> Arg:
@@ -24,9 +26,10 @@ def _arg_of(operand: Operand, args: Args) -> Arg:
     return arg.items[operand.element] if operand.element < len(arg.items) else UNKNOWN
 
 
-def _context(signature: Signature, args: Args) -> Context:
+def _context(signature: Signature, args: Args, options: Options = None) -> Context:
     named = {operand.name: _arg_of(operand, args) for operand in signature.operands}
-    return Context(signature.form.scope, signature.form.instruction.name, signature.values, named)
+    mode = {} if options is None else {"texmode_independent": "texmode_independent" in options}
+    return Context(signature.form.scope, signature.form.instruction.name, signature.values | mode, named)
 
 
 def _culprit(signature: Signature, condition: Condition) -> Operand | int | None:
@@ -76,7 +79,9 @@ def _other_width(mnemonic: Mnemonic, operand: Operand, given: str) -> str | None
     return changed.text if any(each and each.type == other for each in same) else None
 
 
-def _operand_problems(mnemonic: Mnemonic, signature: Signature, args: Args) -> list[Problem]:
+def _operand_problems(
+    mnemonic: Mnemonic, signature: Signature, args: Args, options: Options
+) -> list[Problem]:
     problems = []
     for operand, element, fault in _faults(signature, args):
         hint = fault.help
@@ -89,7 +94,7 @@ def _operand_problems(mnemonic: Mnemonic, signature: Signature, args: Args) -> l
     rules = [rule for rule in signature.form.scope.rules if rule.broken.reads_operands]
     if problems or not rules:
         return problems
-    context = _context(signature, args)
+    context = _context(signature, args, options)
     for rule in rules:
         if rule.broken.holds(context):
             message, hint = f"{mnemonic.text}: {rule.reason}", f"the form is {signature.form}"
@@ -112,11 +117,11 @@ def _count_problem(mnemonic: Mnemonic, count: int) -> Problem:
     return Problem("operand-count", message, f"the form is {nearest.form}", operand=surplus, unknown=True)
 
 
-def _ranked(mnemonic: Mnemonic, args: Args) -> list[tuple[Signature, list[Problem]]]:
+def _ranked(mnemonic: Mnemonic, args: Args, options: Options = None) -> list[tuple[Signature, list[Problem]]]:
     """The signatures that the operands fit; or else the nearest one, with its problems."""
     shapes = tuple(map(shape_of, args))
     candidates = [signature for signature in mnemonic.signatures if len(signature.shapes) == len(args)]
-    judged = [(signature, _operand_problems(mnemonic, signature, args)) for signature in candidates]
+    judged = [(signature, _operand_problems(mnemonic, signature, args, options)) for signature in candidates]
     judged.sort(key=lambda pair: (bool(pair[1]), pair[0].distance(shapes), len(pair[1])))
     return [pair for pair in judged if not pair[1]] or judged[:1]
 
@@ -218,17 +223,21 @@ def _header_problem(
 
 
 def judge(
-    mnemonic: Mnemonic, args: Args | None, version: Version | None = None, target: str | None = None
+    mnemonic: Mnemonic,
+    args: Args | None,
+    version: Version | None = None,
+    target: str | None = None,
+    options: Options = None,
 ) -> tuple[Problem, ...]:
     """What ptxas would hold against an instruction: at most one problem in it, and one with the header.
 
-    None for `args`, `version` or `target` leaves that unchecked.
+    `options` are the other words of `.target`. None for any argument leaves that unchecked.
     """
     if not mnemonic.matches:
         return (modifier_problem(mnemonic),)
     if args is None:
         ranked: list[tuple[Signature, list[Problem]]] = [(signature, []) for signature in mnemonic.signatures]
-    elif not (ranked := _ranked(mnemonic, args)):
+    elif not (ranked := _ranked(mnemonic, args, options)):
         return (_count_problem(mnemonic, len(args)),)
     problems = ranked[0][1][:1]
     if version or target:

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from itertools import groupby, islice, product
+from itertools import groupby, islice, pairwise, product
 
 from .expressions import Context
 from .forms import Form
@@ -108,7 +108,7 @@ def slot_values(form: Form) -> dict[str, list[str]]:
 def abridge(values: list[str]) -> str:
     """Values on a line, with the middle of a long, evenly spaced run left out."""
     numbers = [[int(number) for number in re.findall(r"\d+", value)] for value in values]
-    steps = [[b - a for a, b in zip(*pair, strict=False)] for pair in zip(numbers, numbers[1:], strict=False)]
+    steps = [[b - a for a, b in zip(*pair, strict=False)] for pair in pairwise(numbers)]
     words = values[:1]
     for step, run in groupby(enumerate(steps, 1), key=lambda pair: pair[1]):
         members = [values[position] for position, _ in run]

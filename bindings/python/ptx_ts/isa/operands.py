@@ -21,25 +21,10 @@ NAME_KINDS = {
     "targets": "a .branchtargets label",
     "prototype": "a .callprototype or .calltargets label",
 }
-_OPTIONS = frozenset(
-    [
-        "reg",
-        "imm",
-        "in",
-        "wider",
-        "sink",
-        "sinks",
-        "special",
-        "symbol",
-        "braces",
-        "split",
-        "table",
-        "only",
-        "also",
-        "absolute",
-        "any",
-    ]
-).union(NAME_KINDS)
+_OPTIONS = {
+    "reg", "imm", "in", "wider", "sized", "only", "also", "sink", "sinks", "special", "symbol",
+    "braces", "split", "layered", "absolute", "table", "any", *NAME_KINDS,
+}  # fmt: skip
 _ROLES: dict[str, Role] = {"": "read", "=": "written", "+": "both"}
 _PART = re.compile(
     r"(?P<role>[=+]?)(?:\{(?P<sign>[!-])\})?(?P<open>[\[(]?)(?P<name>\w+)[\])]?"
@@ -231,60 +216,58 @@ def _alternatives(text: str, context: Context) -> tuple[object, ...]:
     return tuple(value) if isinstance(value, tuple | dict) else (value,)
 
 
+def _lengths(text: str, scope: Scope, context: Context) -> tuple[int | None, ...]:
+    counts = _alternatives(text or "None", context)
+    if counts == (None,) and text.isidentifier() and not scope.find("let " + text):
+        return (1,)  # an empty slot
+    return tuple(number(count) if isinstance(count, int | str) else None for count in counts)
+
+
+def _kind(part: Part, options: dict[str, str], lengths: tuple[int | None, ...]) -> Kind:
+    if part.bracket:
+        return "address" if part.bracket == "[" else "list"
+    if any(length and (length > 1 or "braces" in options) for length in lengths):
+        return "vector"
+    if any(option in options for option in NAME_KINDS):
+        return "name"
+    if "imm" in options:
+        return "immediate"
+    return "register" if "reg" in options or part.role != "read" else "value"
+
+
 def resolve(part: Part, second: bool, scope: Scope, context: Context) -> Operand | None:
     """What a part must be, or None if it cannot be there. `second` marks the second half of a pair."""
-    applying = (
-        d for d in declarations(scope, part.name) if not d.when or expression(d.when).evaluate(context)
-    )
-    declared = next(applying, None) or Declaration()
-    if declared.present and not expression(declared.present).evaluate(context):
-        return None
-    typed = parse_declaration(part.type) if part.type else declared
-    options = declared.options | typed.options
-    typed = typed if typed.type or typed.length else declared
-    untyped = part.bracket == "(" or any(option in options for option in (*NAME_KINDS, "any"))
-    default = "space" if part.bracket == "[" else "None" if untyped else ".pred" if second else "type"
-    types = [
-        value if isinstance(value, str) else None for value in _alternatives(typed.type or default, context)
-    ]
-    lengths: tuple[int | None, ...] = (None,)
-    if typed.length:
-        counts = _alternatives(typed.length, context)
-        lengths = tuple(number(n) if isinstance(n, int | str) else None for n in counts)
-        if counts == (None,) and typed.length.isidentifier() and not scope.find("let " + typed.length):
-            lengths = (1,)
 
-    kind: Kind
-    if part.bracket:
-        kind = "address" if part.bracket == "[" else "list"
-    elif any(n and (n > 1 or "braces" in options) for n in lengths):
-        kind = "vector"
-    elif any(option in options for option in NAME_KINDS):
-        kind = "name"
-    else:
-        kind = (
-            "immediate"
-            if "imm" in options
-            else "register"
-            if "reg" in options or part.role != "read"
-            else "value"
-        )
+    def holds(condition: str) -> bool:
+        return not condition or bool(expression(condition).evaluate(context))
+
+    declared = next((each for each in declarations(scope, part.name) if holds(each.when)), Declaration())
+    if not holds(declared.present):
+        return None
+    inline = parse_declaration(part.type or "")
+    typed = inline if inline.type or inline.length else declared
+    options = {
+        option: re.sub(r"\$\w+", lambda name: " ".join(scope.named(name[0])), text) if "$" in text else text
+        for option, text in (declared.options | inline.options).items()
+    }
+    lengths = _lengths(typed.length, scope, context)
+    kind = _kind(part, options, lengths)
+    untyped = kind in ("list", "name") or "any" in options
+    default = "space" if kind == "address" else "None" if untyped else ".pred" if second else "type"
+    values = [v if isinstance(v, str) else None for v in _alternatives(typed.type or default, context)]
     suffixes = {}
     if part.suffix:
         suffixes = scope.named(part.suffix) if scope.find(part.suffix) else {part.suffix: True}
-    spaces, value_types = (tuple(types), ()) if kind == "address" else ((), tuple(filter(None, types)))
-    required = not part.suffix_optional
-    fixed = not (typed.type or default).isidentifier()
     return Operand(
-        part.name,
-        part.role,
-        kind,
-        value_types,
-        lengths,
-        spaces,
-        options,
-        part.sign,
-        suffixes,
-        required,
-        fixed,
+        name=part.name,
+        role=part.role,
+        kind=kind,
+        types=() if kind == "address" else tuple(filter(None, values)),
+        lengths=lengths,
+        spaces=tuple(values) if kind == "address" else (),
+        options=options,
+        sign=part.sign,
+        suffixes=suffixes,
+        suffix_required=not part.suffix_optional,
+        fixed=not (typed.type or default).isidentifier(),
     )

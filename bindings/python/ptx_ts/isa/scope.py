@@ -133,11 +133,11 @@ class Scope:
         return inherited.union(self.values(" ".join(own))) if own else inherited
 
     @cached_property
-    def ignored(self) -> dict[str, str]:
-        """For each modifier that ptxas overlooks, a name for those of which it overlooks only one."""
+    def ignored(self) -> dict[str, list[str]]:
+        """For each modifier that ptxas overlooks, the `ignored` lines that list it. Each excuses one modifier."""
         groups = self.parent.ignored if self.parent else {}
         for text in self.lists.get("ignored", ()):
-            groups = groups | dict.fromkeys(self.values(text), text)
+            groups = groups | {value: [*groups.get(value, ()), text] for value in self.values(text)}
         return groups
 
     @cached_property

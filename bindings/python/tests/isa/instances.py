@@ -49,7 +49,7 @@ def _constant(operand, rng):
         span = rng.choice(operand.constants)
         return Arg("integer", value=rng.choice([span[0], span[-1], rng.choice(span)]))
     if isa.type_family(operand.type) == "float":
-        return Arg("float", ".f32")
+        return Arg("float", ".f32", value=1.0)
     return Arg("integer", value=rng.choice([0, 1, 1, 2, 4, 8, 16, 32, 64, 128]))
 
 
@@ -64,7 +64,7 @@ def _arg(operand, rng):
         if isa.type_family(space) == "opaque":
             base = Arg("variable", space, space=".global")
         elif rng.random() < 0.2 and "reg" not in options:
-            base = Arg("variable", ".b32", space=space)
+            base = Arg("variable", ".b32", space=space, array=space != ".param")
         else:
             base = _register(operand, rng) if "only" in options else Arg("register", ".b64")
         arg = Arg("address", items=(base,))
@@ -81,7 +81,8 @@ def _arg(operand, rng):
     else:
         arg = _register(operand, rng)
     if length and (length > 1 or operand.kind == "vector" or rng.random() < 0.3):
-        arg = Arg("vector", items=(arg,) * length)
+        first = Arg("register", ".u32") if "layered" in options else arg
+        arg = Arg("vector", items=(first, *[arg] * (length - 1)))
     if (
         operand.suffixes
         and arg.kind in ("register", "address")
@@ -133,8 +134,8 @@ def instance(form, rng, wanted=None, tries=TRIES):
             signature = rng.choice(match.signatures)
             args = _args(signature, rng)
             header = _header(isa.signature_requirements(signature, args))
-            if header and not isa.judge(mnemonic, args, *header):
-                return Probe(mnemonic.text, args, *header)
+            if header and not (probe := Probe(mnemonic.text, args, *header)).problems():
+                return probe
     return None
 
 

@@ -100,15 +100,16 @@ def change_register(arg, rng):
 
 def put_literal(arg, rng):
     if rng.random() < 0.3:
-        return Arg("float", rng.choice([".f32", ".f64"]))
-    near = [arg.value - 1, arg.value + 1, arg.value * 2] if arg.value is not None else []
+        return Arg("float", rng.choice([".f32", ".f64"]), value=rng.choice([0.0, 0.5, 1.0, 1.5]))
+    near = [arg.value - 1, arg.value + 1, arg.value * 2] if arg.kind == "integer" else []
     return Arg(
         "integer", value=rng.choice([0, 1, 2, 3, 7, 16, 32, 33, 255, 256, 4096, 1 << 20, -1, *near, *near])
     )
 
 
 def change_kind(arg, rng):
-    variable = Arg("variable", ".b32", space=rng.choice([".global", ".shared", ".const", ".local", ".param"]))
+    space = rng.choice([".global", ".shared", ".const", ".local", ".param"])
+    variable = Arg("variable", ".b32", space=space, array=space != ".param")
     special = rng.choice(
         [
             Arg("special", name="%tid", suffix=".x"),

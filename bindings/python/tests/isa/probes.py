@@ -1,6 +1,7 @@
 """Single instructions as text, and ptxas's verdict on thousands of them at a time."""
 
 import re
+import struct
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -23,7 +24,8 @@ class Probe(NamedTuple):
 
     def problems(self):
         """The table's verdict."""
-        return isa.judge(isa.lookup_text(self.mnemonic), self.args, self.version, self.target)
+        options = ("texmode_independent",) * _has_sampler(self)
+        return isa.judge(isa.lookup_text(self.mnemonic), self.args, self.version, self.target, options)
 
     def __str__(self):
         return f"{source(self)[1]}  // {isa.version_text(self.version)} {self.target}"
@@ -55,7 +57,7 @@ def source(probe):
             case "integer":
                 return str(arg.value)
             case "float":
-                return "0f3F800000" if arg.type == ".f32" else "1.5"
+                return f"0f{struct.pack('>f', arg.value).hex()}" if arg.type == ".f32" else repr(arg.value)
             case "function":
                 return f"f{results}{parameters}"
             case "prototype":

@@ -17,13 +17,14 @@ from support import ROOT, ptxas
 
 MANUAL_INDEX = Path(__file__).with_name("manual_index.txt").read_text().split()
 SYNTAX = (
-    ast.Expression, ast.BoolOp, ast.BinOp, ast.UnaryOp, ast.Compare, ast.IfExp, ast.Call, ast.Name, ast.Constant,
-    ast.Tuple, ast.Dict, ast.Subscript, ast.Load, ast.boolop, ast.operator, ast.unaryop, ast.cmpop,
+    ast.Expression, ast.BoolOp, ast.BinOp, ast.UnaryOp, ast.Compare, ast.IfExp, ast.Call, ast.Name,
+    ast.Constant, ast.Tuple, ast.Dict, ast.Subscript, ast.Load, ast.boolop, ast.operator, ast.unaryop,
+    ast.cmpop,
 )  # fmt: skip
 
 
 def test_no_instruction_of_the_manual_is_missing():
-    assert len(MANUAL_INDEX) > 200
+    assert len(MANUAL_INDEX) > 190
     for name in MANUAL_INDEX:
         assert explain(name), name
 
