@@ -15,6 +15,9 @@ from setuptools.command.build_py import build_py
 STABLE_ABI = not get_config_var("Py_GIL_DISABLED")
 FLAGS = ["/std:c11", "/utf-8"] if sys.platform == "win32" else ["-std=c11", "-fvisibility=hidden", "-g0"]
 
+# The parser alone, which editors load. Unlike the binding it needs none of Python's symbols.
+LIBRARY = "ptx_ts.editors.libtree-sitter-ptx"
+
 
 class BuildWithQueries(build_py):
     def run(self) -> None:
@@ -36,6 +39,14 @@ class BuildOptimized(build_ext):
         optimized.sources = [str(parser) if source == "src/parser.c" else source for source in ext.sources]
         super().build_extension(optimized)
 
+    def get_export_symbols(self, ext: Extension) -> list[str]:
+        return ["tree_sitter_ptx"] if ext.name == LIBRARY else super().get_export_symbols(ext)
+
+    def get_ext_filename(self, fullname: str) -> str:
+        if LIBRARY.endswith(fullname):  # distutils also asks with the last part of the name alone
+            return os.path.join(*fullname.split(".")) + ".so"
+        return super().get_ext_filename(fullname)
+
 
 setup(
     ext_modules=[
@@ -49,7 +60,8 @@ setup(
             ],
             extra_compile_args=FLAGS,
             py_limited_api=STABLE_ABI,
-        )
+        ),
+        Extension(name=LIBRARY, sources=["src/parser.c"], include_dirs=["src"], extra_compile_args=FLAGS),
     ],
     cmdclass={"build_py": BuildWithQueries, "build_ext": BuildOptimized},
     options={"bdist_wheel": {"py_limited_api": "cp311"}} if STABLE_ABI else {},

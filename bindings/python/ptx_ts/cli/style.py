@@ -14,6 +14,7 @@ _CODES = {
     "warning": "1;33",
     "help": "1;36",
     "gutter": "1;34",
+    "match": "1;4;31",
     "strong": "1",
     "faint": "2",
     "added": "32",
@@ -42,8 +43,11 @@ def styled(text: str, style: str, color: bool) -> str:
 
 def paint(ptx: str, color: bool, emphasis: tuple[int, int] = (0, 0)) -> str:
     """A line of PTX, made printable and highlighted. The characters in `emphasis` stand out."""
-    start, end = emphasis
-    return printable(ptx[:start]) + styled(ptx[start:end], "error", color) + printable(ptx[end:])
+    if not color:
+        return printable(ptx)
+    from .theme import paint_excerpt  # it compiles the highlights query
+
+    return paint_excerpt(ptx, emphasis)
 
 
 def place(path: str, line: int, column: int, color: bool) -> str:

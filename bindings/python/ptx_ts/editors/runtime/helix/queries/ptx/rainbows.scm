@@ -1,0 +1,3 @@
+[(block) (parameter_list) (argument_list) (initializer_list) (vector) (address)] @rainbow.scope
+
+["(" ")" "[" "]" "{" "}"] @rainbow.bracket
