@@ -4,11 +4,11 @@ import re
 from functools import cache
 
 from .forms import Entry, Form
-from .scope import DECLARATION, Scope
+from .scope import Scope
 from .text import TableError, lines, sources
 
 # An `instruction` line and all that is indented, blank or a comment after it.
-_BLOCK = re.compile(r"^instruction ((?:.*\\\n)*.*)\n((?:[ #].*\n|\n)*)", re.MULTILINE)
+_BLOCK = re.compile(r"\ninstruction (.*)((?:\n[ #].*|\n(?=\n))*)")
 
 
 @cache
@@ -16,8 +16,8 @@ def _blocks() -> dict[str, list[tuple[str, list[str], str]]]:
     """For each opcode: the file, names and text of its blocks."""
     index: dict[str, list[tuple[str, list[str], str]]] = {}
     for family, text in sources().items():
-        for head, body in _BLOCK.findall(text):
-            names = head.partition("#")[0].replace("\\", " ").split()
+        for head, body in _BLOCK.findall("\n" + text):
+            names = head.partition("#")[0].split()
             for opcode in {name.partition(".")[0] for name in names}:
                 index.setdefault(opcode, []).append((family, names, body))
     return index
@@ -26,24 +26,28 @@ def _blocks() -> dict[str, list[tuple[str, list[str], str]]]:
 @cache
 def _file_scope(family: str) -> Scope:
     parent = None if family == "common" else _file_scope("common")
-    return Scope(parent, lines(_BLOCK.sub("", sources()[family])))
+    return Scope(parent, lines(_BLOCK.sub("", "\n" + sources()[family])))
+
+
+def _is_form_of(name: str, line: str) -> bool:
+    named = line.startswith(name) and line[len(name) : len(name) + 1] in ("", " ", ".", "{", "~")
+    return named or line.startswith("*")
 
 
 def _read_block(entry: Entry, family: str, names: list[str], body: str) -> None:
     own: list[str] = []
     forms: list[tuple[str, list[str]]] = []
-    start = re.compile(rf"(?:\*|{'|'.join(map(re.escape, names))})(?![\w:])")
     for line in lines(body):
         text = line.lstrip()
         if line.startswith("    ") and forms:
             forms[-1][1].append(text)
-        elif start.match(text) and not DECLARATION.fullmatch(text):
+        elif any(_is_form_of(name, text) for name in names):
             forms.append((text, []))
         else:
             own.append(text)
     scope = Scope(_file_scope(family), own)
     for text, form_lines in forms:
-        if re.match(rf"\*|{re.escape(entry.name)}(?![\w:])", text):
+        if _is_form_of(entry.name, text):
             entry.forms.append(Form(entry, text, Scope(scope, form_lines) if form_lines else scope, family))
     if summaries := scope.lists.get("summary"):
         entry.summary = entry.summary or summaries[names.index(entry.name) % len(summaries)]

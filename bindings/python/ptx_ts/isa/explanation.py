@@ -185,12 +185,12 @@ def explain(name: str) -> list[Explanation]:
         links = list(dict.fromkeys(match.form.link for match in matches))
         return [Explanation(name, mnemonic.entry.summary, links, [_match_note(match) for match in matches])]
     forms = forms_with(mnemonic.opcode, mnemonic.modifiers)
-    problem = judge(mnemonic, None)[0]
-    if forms and problem.code in ("missing-modifier", "unknown-opcode"):
+    if forms:
         owners = dict.fromkeys(form.instruction for form in forms)
         return [
             _explain_forms(owner, [form for form in forms if form.instruction is owner]) for owner in owners
         ]
+    problem = judge(mnemonic, None)[0]
     guess = None if problem.help else suggest_instruction(name)
     hint = problem.help or (f"did you mean {guess}?" if guess else "")
     raise LookupError(f"{problem.message}; {hint}" if hint else problem.message)

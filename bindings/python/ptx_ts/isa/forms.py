@@ -66,6 +66,7 @@ class Form:
         if text[position : position + 1] not in ("", " "):
             raise TableError(f"cannot read the form `{text}` from `{text[position:]}` on")
         self.slots = tuple(slots)
+        self._values = set().union(*(slot.values for slot in slots))
         self._operand_text = text[position:].strip()
         self._required = sum(1 << index for index, slot in enumerate(slots) if not slot.optional)
 
@@ -134,7 +135,7 @@ class Form:
         """
 
         for modifier in modifiers:
-            if not any(modifier in slot.values for slot in self.slots) and not self.ignores(modifier):
+            if modifier not in self._values and not self.ignores(modifier):
                 return
 
         def extend(taken: tuple[int, ...]) -> Iterator[tuple[int, ...]]:

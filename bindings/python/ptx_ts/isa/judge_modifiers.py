@@ -54,12 +54,20 @@ def _attempt(form: Form, modifiers: tuple[str, ...]) -> _Attempt:
         ]
         if free:
             holders[free[0]] = position
-        elif not (modifier in form.scope.repeatable and modifier in modifiers[:position]):
+        elif modifier in modifiers[:position]:
+            extra += [position] * (modifier not in form.scope.repeatable)
+        elif not form.ignores(modifier) or any(map(form.ignores, modifiers[start:position])):
             extra.append(position)
     missing = [slot for index, slot in enumerate(form.slots) if not slot.optional and index not in holders]
     # People mean the types that they write, and one wrong word is likelier than one too many and one too few.
-    cost = max(len(extra), len(missing)) + 0.1 * min(len(extra), len(missing)) + 0.05 * (not form.documented)
-    cost += sum(0.7 for position in extra if position in written)
+    extra_types = sum(position in written for position in extra)
+    misspelt = sum(p not in written and modifiers[p] not in form.instruction.modifiers for p in extra)
+    missing_types = sum(form.slots[index] in missing for index in typed)
+    swaps = min(extra_types + misspelt, missing_types) + min(
+        len(extra) - extra_types, len(missing) - missing_types
+    )
+    swaps = min(swaps, len(extra))
+    cost = len(extra) + len(missing) - 0.9 * swaps + 0.7 * extra_types + 0.05 * (not form.documented)
     return _Attempt(form, extra, missing, holders, cost)
 
 

@@ -47,7 +47,7 @@ def _element_kind(item: Arg) -> str:
 
 
 def _fits_as_a_whole(operand: Operand, items: list[Arg]) -> bool:
-    """ptxas gives a vector one type: that of its elements, or an untyped one if they differ but can be mixed."""
+    """ptxas gives a vector one type: that of its elements, or an untyped one if they differ but can mix."""
     if any(a != b and {a, b}.isdisjoint(("bits", "")) for a, b in pairwise(map(_element_kind, items))):
         return False
     first, options = items[0], operand.options

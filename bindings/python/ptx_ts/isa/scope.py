@@ -14,7 +14,7 @@ Values = dict[str, bool]
 """The values of a set in order, each with whether the manual lists it."""
 
 _DEFINITION = re.compile(r"((?:[$.]|flag |let )\w+) *= *(.*)")
-DECLARATION = re.compile(r"(\w+(?:, *\w+)*):(?: +|$)(.*)")
+_DECLARATION = re.compile(r"(\w+(?:, *\w+)*):(?: +|$)(.*)")
 _PROPERTIES = ("category", "link", "class", "extends", "undocumented")
 _LISTS = ("summary", "ordered", "repeatable", "ignored", "require", "forbid", "since", "removed")
 
@@ -69,7 +69,7 @@ class Scope:
                 self.definitions[keyword] = rest.strip() or keyword
             elif found := _DEFINITION.fullmatch(line):
                 self.definitions[found[1]] = found[2]
-            elif found := DECLARATION.fullmatch(line):
+            elif found := _DECLARATION.fullmatch(line):
                 for name in found[1].split(","):
                     self.declarations.setdefault(name.strip(), []).append(found[2])
             else:
@@ -134,7 +134,7 @@ class Scope:
 
     @cached_property
     def ignored(self) -> dict[str, list[str]]:
-        """For each modifier that ptxas overlooks, the `ignored` lines that list it. Each excuses one modifier."""
+        """For each modifier that ptxas overlooks, the lines that list it. Each line excuses one modifier."""
         groups = self.parent.ignored if self.parent else {}
         for text in self.lists.get("ignored", ()):
             groups = groups | {value: [*groups.get(value, ()), text] for value in self.values(text)}

@@ -25,12 +25,15 @@ def sources() -> dict[str, str]:
 
 def lines(text: str) -> list[str]:
     """The logical lines of a text: indented as written, without comments, and joined where continued."""
-    text = re.sub(r" *\\\n *", " ", re.sub(r"#.*", "", text))
-    return [line for line in map(str.rstrip, text.split("\n")) if line]
+    first, *continued = text.split("\\\n")
+    joined = " ".join([first.rstrip(" "), *(piece.strip(" ") for piece in continued)])
+    return [code for line in joined.split("\n") if (code := line.partition("#")[0].rstrip())]
 
 
 def split(text: str, separator: str, limit: int = -1) -> list[str]:
     """Split at each separator that is outside all brackets."""
+    if separator not in text:
+        return [text]
     parts: list[str] = []
     depth = 0
     for piece in text.split(separator):
@@ -44,8 +47,6 @@ def split(text: str, separator: str, limit: int = -1) -> list[str]:
 
 def cut(text: str, separator: str) -> tuple[str, str]:
     """The text before and after the first separator that is outside all brackets."""
-    if separator not in text:
-        return text.strip(), ""
     head, *tail = split(text, separator, 1)
     return head.strip(), "".join(tail).strip()
 
