@@ -137,7 +137,14 @@ class Requirement(Struct, frozen=True):
         )
 
     def __str__(self) -> str:
-        return ("is gone from " if self.removed else "needs ") + ", or ".join(map(str, self.needs))
+        if not self.removed:
+            return "needs " + ", or ".join(map(str, self.needs))
+        ends = (
+            (f"from PTX ISA {version_text(need.version)} on" if need.version else "")
+            + (f" for {need.targets_text()}" if need.targets else "")
+            for need in self.needs
+        )
+        return "is refused " + ", or ".join(map(str.strip, ends))
 
 
 def lowest_version(requirements: Iterable[Requirement], target: str | None = None) -> Version | None:
