@@ -11,8 +11,10 @@
 from .args import UNKNOWN, Arg, Problem, shape_of
 from .catalog import entries, find_entry, instruction_names, known_modifiers, opcodes
 from .datatypes import describe_type, literal_fits, register_fits, type_bits, type_family, type_names
+from .fitting import resolve
 from .forms import Entry, Form, Slot
-from .judge import judge, requirements, resolve, signature_requirements
+from .gating import requirements, signature_requirements
+from .judge import judge
 from .judge_modifiers import suggest_instruction
 from .mnemonic import Mnemonic, Signature, lookup, lookup_text
 from .operands import Operand

@@ -8,7 +8,8 @@ from msgspec import Struct
 from .args import Arg
 from .catalog import entries, find_entry
 from .forms import MANUAL, Entry, Form
-from .judge import judge, signature_requirements
+from .gating import signature_requirements
+from .judge import judge
 from .judge_modifiers import suggest_instruction
 from .mnemonic import Match, Signature, lookup_text
 from .notes import abridge, requirement_notes, rule_notes, slot_values

@@ -42,11 +42,14 @@ def describe_arg(arg: Arg) -> str:
 def mismatch(code: str, wanted: str, arg: Arg, hint: str = "") -> Fault:
     """The fault "must be this, but is that"."""
     given = arg.type if code == "operand-type" and arg.kind == "register" else None
-    return Fault(code, f"must be {wanted}, but {{operand}} is {describe_arg(arg)}", hint, given=given)
+    actual = f"a {describe_arg(arg)} register" if arg.kind == "register" and not given else describe_arg(arg)
+    return Fault(code, f"must be {wanted}, but {{operand}} is {actual}", hint, given=given)
 
 
-def conversion_hint(wanted: str, given: str) -> str:
+def conversion_hint(wanted: str, given: str, read: bool) -> str:
     """How to get from a register of one type to another."""
+    if not read:
+        return f"write to a {wanted if wanted == '.pred' else f'.b{type_bits(wanted)}'} register"
     if wanted == ".pred":
         return "make a predicate with setp"
     if given == ".pred":

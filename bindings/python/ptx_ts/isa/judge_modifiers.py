@@ -1,14 +1,13 @@
 """Saying what is wrong with a mnemonic that no form takes."""
 
-from functools import lru_cache
-
 from msgspec import Struct
 
 from .args import Problem
 from .catalog import entries, entries_starting, instruction_names, opcodes
 from .datatypes import type_bits, type_family
+from .fitting import Args, takes
 from .forms import Entry, Form, Slot
-from .mnemonic import Match, Mnemonic, match_form
+from .mnemonic import Match, Mnemonic, lookup, match_form
 from .wording import closest, either
 
 _NOUNS = {
@@ -81,10 +80,8 @@ def _unknown_name(mnemonic: Mnemonic) -> Problem:
             "unknown-opcode", f"unknown instruction {opcode}", hint, replacement=fixed, unknown=True
         )
     names = [entry.name for entry in entries(opcode)]
-    hint = f"the {opcode} instructions are {either(names, 'and')}"
-    return Problem(
-        "unknown-opcode", f"unknown instruction {opcode}{''.join(modifiers[:1])}", hint, unknown=True
-    )
+    hint = f"{opcode} goes on with {either((name.removeprefix(opcode) for name in names), limit=30)}"
+    return Problem("unknown-opcode", f"unknown instruction {mnemonic.text}", hint, unknown=True)
 
 
 def _misspelt_name(mnemonic: Mnemonic, known: Entry | None) -> Problem | None:
@@ -111,19 +108,29 @@ def _misspelt_name(mnemonic: Mnemonic, known: Entry | None) -> Problem | None:
     return None
 
 
-def _working(attempts: list[_Attempt], modifiers: tuple[str, ...], position: int, replace: bool) -> list[str]:
-    """The modifiers that mend the mnemonic when put at `position`, or in the form's own place for them."""
-    found = []
+def _mends(
+    attempts: list[_Attempt], modifiers: tuple[str, ...], position: int | None
+) -> dict[str, tuple[str, ...]]:
+    """Each modifier that mends the mnemonic, put at `position` or else added, with the modifiers that result."""
+    found: dict[str, tuple[str, ...]] = {}
     for attempt in attempts:
-        form = attempt.form
-        if attempt.extra != ([position] if replace else []):
+        if attempt.extra != ([] if position is None else [position]) or not attempt.form.documented:
             continue
-        for index, slot in enumerate(form.slots):
-            if index not in attempt.holders and (slot in attempt.missing or not attempt.missing):
-                at = position if replace else _place_for(attempt, index, len(modifiers))
-                before, after = modifiers[:at], modifiers[at + replace :]
-                found += [value for value in slot.documented if match_form(form, (*before, value, *after))]
-    return list(dict.fromkeys(found))
+        for index, slot in enumerate(attempt.form.slots):
+            if index not in attempt.holders and attempt.missing in ([], [slot]):
+                at = _place_for(attempt, index, len(modifiers)) if position is None else position
+                for value in slot.documented:
+                    mended = (*modifiers[:at], value, *modifiers[at + (position is not None) :])
+                    if value not in found and match_form(attempt.form, mended):
+                        found[value] = mended
+    return found
+
+
+def _suiting(opcode: str, mends: dict[str, tuple[str, ...]], args: Args | None) -> list[str]:
+    """Those of the mends that take the operands, or all if none does."""
+    return [value for value, mended in mends.items() if args and takes(lookup(opcode, mended), args)] or list(
+        mends
+    )
 
 
 def _place_for(attempt: _Attempt, index: int, end: int) -> int:
@@ -132,18 +139,16 @@ def _place_for(attempt: _Attempt, index: int, end: int) -> int:
     return min((position for held, position in attempt.holders.items() if held > index), default=end)
 
 
-def _missing(mnemonic: Mnemonic, attempts: list[_Attempt]) -> Problem:
+def _missing(mnemonic: Mnemonic, attempts: list[_Attempt], args: Args | None) -> Problem:
     best = attempts[0]
     slot = best.missing[0]
-    nearest = [each for each in attempts if len(each.missing) == len(best.missing) and not each.extra]
-    choices = _working(nearest, mnemonic.modifiers, 0, False) or slot.documented or list(slot.values)
+    mends = _mends([each for each in attempts if each.missing], mnemonic.modifiers, None)
+    choices = list(mends) or slot.documented or list(slot.values)
     noun = _NOUNS.get(slot.name, "one more modifier")
     message = f"{mnemonic.text} needs {choices[0] if len(choices) == 1 else f'{noun}: {either(choices)}'}"
-    at = _place_for(best, best.form.slots.index(slot), len(mnemonic.modifiers))
-    fixed = (*mnemonic.modifiers[:at], choices[0], *mnemonic.modifiers[at:])
-    if not match_form(best.form, fixed):
+    if not mends:
         return Problem("missing-modifier", message, f"the nearest form is {best.form}", unknown=True)
-    text = mnemonic.opcode + "".join(fixed)
+    text = mnemonic.opcode + "".join(mends[_suiting(mnemonic.opcode, mends, args)[0]])
     hint = f"write {text}" if len(choices) == 1 else f"for example, {text}"
     return Problem("missing-modifier", message, hint, replacement=text, unknown=True)
 
@@ -155,13 +160,13 @@ def _likeliest(modifier: str, choices: list[str]) -> str | None:
     return closest(modifier, choices)
 
 
-def _extra(mnemonic: Mnemonic, attempts: list[_Attempt]) -> Problem:
+def _extra(mnemonic: Mnemonic, attempts: list[_Attempt], args: Args | None) -> Problem:
     best, modifiers = attempts[0], mnemonic.modifiers
     entry = best.form.instruction
     position = next((p for p in best.extra if modifiers[p] not in entry.modifiers), best.extra[0])
     modifier = modifiers[position]
     holders = [best.holders[index] for index in best.form.places.get(modifier, ()) if index in best.holders]
-    if holders and not best.missing and not type_family(modifier):
+    if holders and not type_family(modifier) and not any(modifier in slot.values for slot in best.missing):
         if (rival := modifiers[holders[0]]) == modifier:
             return Problem(
                 "duplicate-modifier", f"{modifier} is written twice", "remove one", position, replacement=""
@@ -171,8 +176,9 @@ def _extra(mnemonic: Mnemonic, attempts: list[_Attempt]) -> Problem:
 
     without = modifiers[:position] + modifiers[position + 1 :]
     removable = any(match_form(each.form, without) for each in attempts if each.extra == [position])
-    choices = _working(attempts, modifiers, position, True)
-    guess = _likeliest(modifier, choices)
+    mends = _mends(attempts, modifiers, position)
+    choices = list(mends)
+    guess = _likeliest(modifier, _suiting(mnemonic.opcode, mends, args)) or _likeliest(modifier, choices)
     if modifier in entry.modifiers:
         code, message = "conflicting-modifiers", f"{modifier} does not go with the rest of {mnemonic.text}"
         if holders and type_family(modifier) and not best.missing:
@@ -251,9 +257,8 @@ def _broken_rule(mnemonic: Mnemonic, attempts: list[_Attempt]) -> Problem | None
     )
 
 
-@lru_cache(maxsize=1024)
-def modifier_problem(mnemonic: Mnemonic) -> Problem:
-    """The likeliest mistake in a mnemonic that matches no form."""
+def modifier_problem(mnemonic: Mnemonic, args: Args | None) -> Problem:
+    """The likeliest mistake in a mnemonic that matches no form. The operands help to choose the fix."""
     candidates = entries_starting(mnemonic.opcode, mnemonic.modifiers)
     if problem := _misspelt_name(mnemonic, candidates[0] if candidates else None):
         return problem
@@ -264,8 +269,8 @@ def modifier_problem(mnemonic: Mnemonic) -> Problem:
     if problem := _broken_rule(mnemonic, attempts):
         return problem
     if attempts[0].extra:
-        return _extra(mnemonic, attempts)
-    return _missing(mnemonic, attempts) if attempts[0].missing else _misplaced(mnemonic, attempts[0])
+        return _extra(mnemonic, attempts, args)
+    return _missing(mnemonic, attempts, args) if attempts[0].missing else _misplaced(mnemonic, attempts[0])
 
 
 def suggest_instruction(name: str) -> str | None:

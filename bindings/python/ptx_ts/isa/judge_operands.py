@@ -110,7 +110,7 @@ def _vector(operand: Operand, arg: Arg) -> Fault | None:
     if count not in lengths:
         *fewer, most = filter(None, lengths)
         wanted = either([*map(str, fewer), plural(most, "element")])
-        hint = f"each is {operand.describe_element()}"
+        hint = f"give it {wanted}"
         return Fault("vector-length", f"must have {wanted}, but has {count}", hint)
     if "split" in options:
         operand = structs.replace(operand, types=(f".b{type_bits(operand.type) // count}",))
@@ -135,7 +135,7 @@ def _base(operand: Operand, base: Arg) -> Fault | None:
         allowed = [each for space in spaces for each in ([space] if space else _GENERIC)]
         if base.space is None or base.space.partition("::")[0] in allowed or base.type in spaces:
             return None
-        hint = f"name {base.space} in the instruction, or use a {either(allowed)} variable"
+        hint = f"name a {either(allowed)} variable"
         return Fault("state-space", f"must be in {either(allowed)}, but {{operand}} is in {base.space}", hint)
     if base.kind == "integer":
         if "absolute" in options or ".local" in spaces:

@@ -94,6 +94,15 @@ class Signature(Struct, frozen=True, eq=False):
                 return operand
         return None
 
+    def __str__(self) -> str:
+        """The operands' names, as they would be written."""
+        texts = []
+        for index, shape in enumerate(self.shapes):
+            names = [operand.name for operand in self.operands if operand.index == index]
+            template = {"[": "[{}]", "(": "({})", "{": "{{{}}}"}.get(shape[:1], "{}")
+            texts.append(template.format(("|" if shape == "|" else ", ").join(names)))
+        return ", ".join(texts)
+
     def distance(self, shapes: Shapes) -> int:
         """How unlike its own these shapes of as many operands are."""
         return sum(

@@ -271,3 +271,15 @@ def resolve(part: Part, second: bool, scope: Scope, context: Context) -> Operand
         suffix_required=not part.suffix_optional,
         fixed=not (typed.type or default).isidentifier(),
     )
+
+
+def slots_behind(parts: list[Part], scope: Scope, name: str | None) -> set[str]:
+    """The slots that decide an operand's type, space and length; or with no name, which operands there are."""
+    texts = ["space"] if name else []
+    for part in parts:
+        for declared in [*declarations(scope, part.name), parse_declaration(part.type or "")]:
+            if name is None:
+                texts.append(declared.present)
+            elif name == part.name:
+                texts += [declared.type, declared.length]
+    return {slot for text in filter(None, texts) for slot in scope.condition(text).names}

@@ -6,7 +6,8 @@ from itertools import islice, product
 
 from .catalog import entries, entries_starting, find_entry
 from .forms import Entry, Form
-from .judge import judge, signature_requirements
+from .gating import signature_requirements
+from .judge import judge
 from .mnemonic import Match, Mnemonic, Shapes, Signature, lookup, match_form
 from .targets import Version
 from .wording import closest, either

@@ -1,10 +1,13 @@
 """The engine's answers, as its users see them."""
 
+import random
 import subprocess
 import sys
 
 import pytest
 from differential import compare, mutants
+from instances import forms, instance
+from mutations import MUTATIONS
 
 from ptx_ts import isa
 from ptx_ts.isa import UNKNOWN, Arg
@@ -94,9 +97,36 @@ def test_a_wrong_operand_has_one_problem_at_its_place(text, args, code, place):
     assert (problem.code, (problem.operand, problem.element)) == (code, place)
 
 
-def test_an_unknown_operand_fits_anything():
-    for text in ("tex.2d.v4.f32.f32", "ld.global.v4.f32", "elect.sync"):
-        assert problems(text, (UNKNOWN, UNKNOWN), (9, 0), "sm_90") == ()
+def blurred(arg, rng):
+    """An operand with some of it unknown, as in inline asm."""
+    if rng.random() < 0.3:
+        return arg._replace(value=None) if arg.kind == "integer" and rng.random() < 0.5 else UNKNOWN
+    return arg._replace(items=tuple(blurred(item, rng) for item in arg.items))
+
+
+def test_what_is_unknown_never_makes_a_valid_instruction_wrong():
+    rng = random.Random(0)
+    for form in forms() * 3:
+        probe = instance(form, rng, tries=3000)
+        vague = probe._replace(args=tuple(blurred(arg, rng) for arg in probe.args))
+        assert isa.judge(isa.lookup_text(vague.mnemonic), vague.args, vague.version, vague.target) == (), (
+            probe
+        )
+
+
+def test_any_instruction_gets_a_verdict_that_points_into_it():
+    rng = random.Random(0)
+    for form in forms() * 6:
+        probe = instance(form, rng, tries=3000)
+        for mutate in rng.choices(list(MUTATIONS.values()), k=2):
+            probe = mutate(probe, rng)
+        mnemonic = isa.lookup_text(probe.mnemonic)
+        args = tuple(blurred(arg, rng) if rng.random() < 0.2 else arg for arg in probe.args)
+        for problem in isa.judge(mnemonic, args, probe.version, probe.target):
+            assert "None" not in problem.message + problem.help
+            assert problem.modifier is None or problem.modifier < len(mnemonic.modifiers)
+            assert problem.operand is None or problem.operand < len(args)
+            assert problem.element is None or problem.element < len(args[problem.operand].items)
 
 
 def test_header_problems_say_what_the_file_has_and_what_it_needs():

@@ -1,0 +1,119 @@
+"""What an instruction asks of the module's version and target."""
+
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from .args import UNKNOWN, Arg, Problem
+from .fitting import Args, best_fits, context_with, culprit
+from .mnemonic import Mnemonic, Signature
+from .operands import Operand
+from .registers import special_registers
+from .scope import Gate
+from .targets import Requirement, Version, find_target, lowest_version, targets_meeting, version_text
+
+
+def _of_special_registers(arg: Arg) -> Iterator[Requirement]:
+    if arg.kind == "special" and (register := special_registers().get(arg.name or "")):
+        yield from register.requirements
+    for item in arg.items:
+        yield from _of_special_registers(item)
+
+
+def _of_gate(gate: Gate, signature: Signature, args: Args) -> Requirement | None:
+    """The requirement that a gate makes of an instruction, if it applies."""
+    entry, modifiers = signature.form.instruction, signature.match.modifiers
+    blamed: Operand | int | None = next(
+        (n for n, each in enumerate(modifiers) if each in gate.modifiers), None
+    )
+    if gate.modifiers and blamed is None:
+        return None
+    alone = True
+    """Whether what is blamed is the whole reason."""
+    if condition := gate.condition:
+        context = context_with(signature, args) if condition.reads_operands else signature.match.context
+        if not condition.holds(context):
+            return None
+        alone = blamed is None and len(condition.names) == 1
+        blamed = culprit(signature, condition) if blamed is None else blamed
+    subject = entry.opcode + "".join(modifiers)
+    if isinstance(blamed, Operand):
+        subject += f" with this operand {blamed.name}"
+        return Requirement(subject, gate.needs, gate.removed, gate.advice, operand=blamed.index)
+    if blamed is not None and alone:
+        subject = f"{modifiers[blamed]} on {entry.name}"
+    return Requirement(subject, gate.needs, gate.removed, gate.advice, blamed)
+
+
+def signature_requirements(signature: Signature, args: Args | None = None) -> tuple[Requirement, ...]:
+    """What a signature asks of the header, with these operands or with any."""
+    args = args or (UNKNOWN,) * len(signature.shapes)
+    found = [needed for gate in signature.form.scope.gates if (needed := _of_gate(gate, signature, args))]
+    for index, arg in enumerate(args):
+        found += [structs.replace(needed, operand=index) for needed in _of_special_registers(arg)]
+    return tuple(found)
+
+
+def requirements(mnemonic: Mnemonic, args: Args | None = None) -> tuple[Requirement, ...]:
+    """What an instruction asks of the header. Where several forms fit, that of the oldest one.
+
+    Without `args`, what the mnemonic asks whatever its operands are.
+    """
+    signatures = mnemonic.signatures if args is None else [fit.signature for fit in best_fits(mnemonic, args)]
+    options = [signature_requirements(signature, args) for signature in signatures]
+    if len(options) == 1:
+        return options[0]
+    return min(options, key=lambda each: (lowest_version(each) or (99, 0), len(each)), default=())
+
+
+def _removed(gone: Requirement, version: Version | None, target: str | None) -> Problem:
+    header = [f".version {version_text(version)}"] if version and any(n.version for n in gone.needs) else []
+    header += [f".target {target}"] if any(need.targets for need in gone.needs) else []
+    message = f"{gone.subject} {gone}" + (f", and the file has {' and '.join(header)}" if header else "")
+    return Problem("removed-feature", message, gone.advice, gone.modifier, gone.operand)
+
+
+def _wrong_target(needed: tuple[Requirement, ...], version: Version | None, target: str) -> Problem:
+    unmet = (each for each in needed if not each.met(None, target))
+    worst = min(unmet, key=lambda each: len(targets_meeting([each])))
+    wanted = ", or ".join(dict.fromkeys(need.targets_text() for need in worst.needs))
+    working = sorted(targets_meeting(needed), key=lambda name: name.rstrip("af") != target.rstrip("af"))
+    hint = worst.advice
+    if working and not hint:
+        lowest = lowest_version(needed, working[0])
+        newer = f" and .version {version_text(lowest)}" if lowest and version and lowest > version else ""
+        hint = f"it assembles with .target {working[0]}{newer}"
+    have = find_target(target)
+    message = f"{worst.subject} needs {wanted}, but the target is {target}"
+    return Problem(
+        "needs-target", message, hint, worst.modifier, worst.operand, unknown=not (have and have.since)
+    )
+
+
+def _old_version(unmet: list[Requirement], version: Version, target: str | None) -> Problem:
+    def first(each: Requirement) -> Version:
+        return min(need.version or version for need in each.needs if need.met(None, target))
+
+    worst = max(unmet, key=first)
+    wanted = version_text(first(worst))
+    message = f"{worst.subject} needs PTX ISA {wanted}, but the file has .version {version_text(version)}"
+    hint = worst.advice or f"raise it to .version {wanted}"
+    return Problem("needs-version", message, hint, worst.modifier, worst.operand)
+
+
+def header_problem(
+    signature: Signature, args: Args | None, version: Version | None, target: str | None
+) -> Problem | None:
+    """What keeps a header from allowing an instruction. None for `version` or `target` allows anything."""
+    if not version and not target and signature.form.documented:
+        return None
+    needed = signature_requirements(signature, args)
+    for each in needed:
+        # Without a version, a form that the manual has dropped counts as gone: `div.f32` is a mistake today.
+        dropped = not version and not signature.form.documented and not any(n.targets for n in each.needs)
+        if each.removed and (dropped or not each.met(version, target)):
+            return _removed(each, version, target)
+    unmet = [each for each in needed if not each.met(version, target)]
+    if target and not all(each.met(None, target) for each in unmet):
+        return _wrong_target(needed, version, target)
+    return _old_version(unmet, version, target) if version and unmet else None
