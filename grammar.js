@@ -346,7 +346,7 @@ export default grammar({
       '.func',
       optional(field('attributes', $.attribute_list)),
       optional(field('results', $.parameter_list)),
-      signature($),
+      signature($, $.tuning_directive),
     ),
 
     parameter_list: $ => seq('(', optional(commaSep1($.parameter)), ')'),
@@ -536,14 +536,15 @@ function storage($) {
 }
 
 function kernelHeader($) {
-  return seq(optional(field('linkage', $.linkage)), '.entry', signature($));
+  const directive = choice($.tuning_directive, $.pragma_directive);
+  return seq(optional(field('linkage', $.linkage)), '.entry', signature($, directive));
 }
 
-function signature($) {
+function signature($, directive) {
   return prec.right(seq(
     field('name', $.identifier),
     optional(field('parameters', $.parameter_list)),
-    repeat(field('directive', choice($.tuning_directive, $.pragma_directive))),
+    repeat(field('directive', directive)),
   ));
 }
 

@@ -20,3 +20,7 @@ class QueryError(PtxError, ValueError):
         super().__init__(message)
         self.start = start
         self.end = end
+
+
+class ConstantError(PtxError, ValueError):
+    """A constant expression that has no value, such as `1/0`."""

@@ -5,6 +5,8 @@ from .exceptions import LimitError
 MAX_BYTES = 256 * 2**20
 # Levels of the syntax tree: blocks, braces, parentheses and operators together. Compilers stay under 20.
 MAX_DEPTH = 128
+# Of an integer literal whose value is needed.
+MAX_DIGITS = 1000
 
 
 def too_large() -> LimitError:
@@ -13,3 +15,7 @@ def too_large() -> LimitError:
 
 def too_deep() -> LimitError:
     return LimitError(f"blocks or expressions are nested deeper than the limit of {MAX_DEPTH} levels")
+
+
+def too_many_digits() -> LimitError:
+    return LimitError(f"a number is longer than the limit of {MAX_DIGITS} digits")

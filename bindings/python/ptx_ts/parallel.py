@@ -57,7 +57,7 @@ def map_paths(
 def map_files(
     function: Callable[[str], T], files: Sequence[str], jobs: int | None, on_death: Callable[[WorkerError], T]
 ) -> Generator[tuple[str, T], None, None]:
-    """Like `map_paths` on processes of our own. `on_death` gives the result for a file that kills its worker."""
+    """`map_paths` on our own processes. `on_death` gives the result for a file that kills its worker."""
     jobs = min(jobs or _cores(), len(files))
     if jobs < 2 or STDIN in files or not _worth_a_pool(files):
         yield from _map_here(function, files)

@@ -50,10 +50,9 @@ def _human(diagnostic: Diagnostic, file: File, color: bool) -> str:
     gutter = max(5, len(str(span.line))) if span else 5
     if span:
         code, indent, carets = _underline(file, span)
-        lines.append(f"{styled(f'{span.line:{gutter}} |', 'gutter', color)} {paint(code, color)}".rstrip())
-        lines.append(
-            f"{styled(' ' * gutter + ' |', 'gutter', color)} {indent}{styled(carets, diagnostic.severity, color)}"
-        )
+        numbered, blank = (styled(f"{label:>{gutter}} |", "gutter", color) for label in (span.line, ""))
+        lines.append(f"{numbered} {paint(code, color)}".rstrip())
+        lines.append(f"{blank} {indent}{styled(carets, diagnostic.severity, color)}")
     if diagnostic.help:
         lines.append(f"   {styled('help', 'help', color)}: {printable(diagnostic.help)}")
     return "\n".join(lines) + "\n"

@@ -18,6 +18,13 @@ color = click.option(
     callback=lambda _context, _parameter, choice: wants_color(choice),
     help="When to use colour. The default follows the terminal and NO_COLOR.",
 )
+output = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False),
+    default="-",
+    help="Write to this file, not to standard output.",
+)
 max_errors = click.option(
     "--max-errors",
     type=click.IntRange(min=0),

@@ -7,7 +7,7 @@ from ..sources.source import Span
 
 
 def json_line(record: object) -> str:
-    """One line of ASCII. Bytes that were not UTF-8 become U+FFFD, since strict readers refuse a lone surrogate."""
+    """One line of ASCII. Bytes that were not UTF-8 become U+FFFD: strict readers refuse lone surrogates."""
     line = json.dumps(record)
     if "\\udc" in line:
         line = json.dumps(

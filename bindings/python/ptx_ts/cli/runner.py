@@ -14,6 +14,7 @@ from ..exceptions import PtxError
 from ..parallel import WorkerError, map_files
 from ..sources.paths import expand
 from ..sources.reading import display_name
+from ..text import encode
 from .style import failure
 
 _PROGRESS_AFTER_SECONDS = 1
@@ -37,7 +38,7 @@ Job = Callable[[str], Outcome]
 def run(
     job: Job, paths: Sequence[str], globs: Sequence[str], jobs: int | None, stop_when_found: bool = False
 ) -> Outcome:
-    """Print the outcome of `job`, which must pickle, for each file. The result has `found` and `failed` of all."""
+    """Print the outcome of `job`, which must pickle, for each file. Returns `found` and `failed` of all."""
     files = list(expand(paths, globs))
     if not files:
         sys.stderr.write(failure(" ".join(paths), f"no file here matches {', '.join(globs)}"))
@@ -65,6 +66,20 @@ def attempt(job: Job, path: str) -> Outcome:
         return Outcome(stderr=failure(display_name(path), error), failed=True)
     except MemoryError:
         return Outcome(stderr=failure(display_name(path), "out of memory"), failed=True)
+
+
+def run_once(job: Job, path: str, output: str = "-") -> Outcome:
+    """For a command that takes one input. What it would print goes to the file `output`, if all went well."""
+    outcome = attempt(job, path)
+    if output != "-" and not outcome.found and not outcome.failed:
+        from ..sources.writing import write_atomically
+
+        try:
+            write_atomically(output, encode(outcome.stdout))
+            outcome = outcome._replace(stdout="")
+        except OSError as error:
+            outcome = Outcome(stderr=failure(output, error.strerror), failed=True)
+    return show(outcome)
 
 
 def show(outcome: Outcome) -> Outcome:

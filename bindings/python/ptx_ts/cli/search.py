@@ -41,7 +41,7 @@ Searcher = Callable[[Source], Found]
 
 class Settings(NamedTuple):
     kernels: Sequence[str]
-    count: bool
+    counts: bool
     files_with_matches: bool
     quiet: bool
     context: int
@@ -57,7 +57,11 @@ def search_options(command: options.F) -> options.F:
         (
             options.kernels,
             click.option(
-                "-c", "--count", is_flag=True, help="Print the number of matches in each file that has any."
+                "-c",
+                "--count",
+                "counts",
+                is_flag=True,
+                help="Print the number of matches in each file that has any.",
             ),
             click.option(
                 "-l", "--files-with-matches", is_flag=True, help="Print only the paths that have a match."
@@ -91,6 +95,11 @@ def search(searcher: Searcher, paths: Sequence[str], **chosen: Any) -> Outcome:
 
 
 def refuse(error: QueryError, text: str, name: str) -> NoReturn:
+    show_mistake(error, text, name)
+    finish(Outcome(failed=True))
+
+
+def show_mistake(error: QueryError, text: str, name: str) -> None:
     """Show a mistake in a query or pattern, with a caret."""
     line_start = text.rfind("\n", 0, error.start) + 1
     line = text[line_start:].partition("\n")[0].rstrip("\r").replace("\t", " ")
@@ -99,7 +108,6 @@ def refuse(error: QueryError, text: str, name: str) -> NoReturn:
     carets = "^" * max(1, min(error.end - error.start, len(line) - column))
     click.echo(printable(f"{name}:{row}:{column + 1}: error: {error}"), err=True)
     click.echo(f"    {printable(line)}\n    {' ' * column}{carets}", err=True)
-    finish(Outcome(failed=True))
 
 
 def _search_file(searcher: Searcher, settings: Settings, path: str) -> Outcome:
@@ -123,12 +131,12 @@ def _output(path: str, hits: list[tuple[Source, Hit]], settings: Settings) -> It
     if settings.as_json:
         from .records import json_line
 
-        if settings.count or settings.files_with_matches:
+        if settings.counts or settings.files_with_matches:
             return [json_line({"path": path, "count": len(hits)})]
         return (json_line(_record(source, hit)) for source, hit in hits)
     if settings.files_with_matches:
         return [styled(path, "path", settings.color) + "\n"]
-    if settings.count:
+    if settings.counts:
         return [f"{styled(path, 'path', settings.color)}:{len(hits)}\n"]
     if settings.context:
         return _with_context(hits, settings)
@@ -187,4 +195,5 @@ def _context_lines(file: File, lines: range, color: bool) -> Iterator[str]:
     for line in range(lines.start, min(lines.stop, last + 1)):
         start, end = file.line_range(line)
         text = excerpt(file.data, start, end, (start, start))[0]
-        yield f"{styled(file.path, 'path', color)}-{styled(str(line), 'number', color)}-{paint(text, color)}\n"
+        path, number = styled(file.path, "path", color), styled(str(line), "number", color)
+        yield f"{path}-{number}-{paint(text, color)}\n"

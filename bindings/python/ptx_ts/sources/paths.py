@@ -14,8 +14,8 @@ def expand(paths: Iterable[str | os.PathLike[str]], globs: Sequence[str] = PTX_G
 
     A path that names nothing, or a folder that cannot be listed, is passed on: reading it gives the error.
     """
-    for path in map(os.fspath, paths):
-        for found in _unglob(path):
+    for path in paths:
+        for found in _unglob(os.fspath(path)):
             if found != STDIN and os.path.isdir(found):
                 yield from _search(found, found, globs)
             else:

@@ -11,6 +11,8 @@ from .listing import is_listing, listed_modules
 from .paths import STDIN
 from .source import File, Source
 
+_CPP_SUFFIXES = (".cu", ".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".c", ".cc", ".cpp", ".cxx")
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|//[^\n]*|/\*.*?\*/)*+\.version\s", re.DOTALL)
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[?!a-zA-Z]")
 # Without a byte order mark, UTF-16 shows as ASCII with every other byte zero.
 _BARE_UTF16 = re.compile(rb"(?:[^\0]\0){4}|(?:\0[^\0]){4}")
@@ -53,6 +55,21 @@ def sources_of(file: File) -> list[Source]:
     if modules := list(listed_modules(file)):
         return modules
     raise InputError("this cuobjdump listing holds no PTX; make it with `cuobjdump -ptx`")
+
+
+def require_plain_ptx(file: File) -> Source:
+    """The one source of a file that holds nothing but PTX. Only such a file may be rewritten."""
+    if is_cpp(file):
+        raise InputError("this is a C++ source, not a file of PTX")
+    if is_listing(file.data):
+        raise InputError("this is a cuobjdump listing, not a file of PTX")
+    require_text(file.data)
+    return Source(file, file.data)
+
+
+def is_cpp(file: File) -> bool:
+    """By its name, unless it starts like a PTX module."""
+    return file.path.lower().endswith(_CPP_SUFFIXES) and not _HEADER.match(file.data)
 
 
 def require_text(data: bytes) -> None:

@@ -90,9 +90,16 @@ class Source:
     def path(self) -> str:
         return self.file.path
 
+    def file_offset(self, offset: int) -> int:
+        return self.start + offset
+
     def span(self, start: int, end: int) -> Span:
         """Where a range of `data` stands in the file."""
-        return self.file.span(self.start + start, self.start + end)
+        return self.file.span(self.file_offset(start), self.file_offset(end))
+
+    def line(self, offset: int) -> int:
+        """The line of the file on which a byte of `data` stands."""
+        return max(1, bisect_right(self.file.line_starts, self.file_offset(offset)))
 
     def text(self, start: int, end: int) -> str:
         return decode(self.data[start:end])

@@ -157,7 +157,7 @@ def _describe(expected: set[str]) -> str:
         if expected.issuperset(telltale.split()):
             return description
     names = [name for kind, name in _NAMES.items() if kind in expected]
-    marks = [mark for mark in (",", ";", ":", "]", ")", "{", "}") if mark in expected]
+    marks: list[str] = [mark for mark in (",", ";", ":", "]", ")", "{", "}") if mark in expected]
     if "*" in expected:
         names.insert(0, "an operator")
     if not names and not marks:

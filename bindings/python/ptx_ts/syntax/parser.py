@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tree_sitter import Language, Node, Parser, Tree
 
@@ -52,8 +52,12 @@ def parse_tree(data: bytes, old_tree: Tree | None = None) -> Tree:
     if len(data) > _UNWATCHED_BYTES or data.count(b"/*", data.rfind(b"*/") + 1) > 100:
         old_tree = _parse_watched(data, old_tree)
     # A watched tree would call back for each node's text. Parsing it again only copies its root.
-    parser = Parser(LANGUAGE)
-    return parser.parse(data, old_tree) if old_tree else parser.parse(data)
+    return _run(data, old_tree)
+
+
+def _run(text: Any, old_tree: Tree | None, **options: Any) -> Tree:
+    parser = Parser(LANGUAGE)  # one for each call, since a parser serves one thread
+    return parser.parse(text, old_tree, **options) if old_tree else parser.parse(text, **options)
 
 
 def _parse_watched(data: bytes, old_tree: Tree | None) -> Tree:
@@ -63,9 +67,8 @@ def _parse_watched(data: bytes, old_tree: Tree | None) -> Tree:
     def hopeless(offset: int, in_error: bool) -> bool:
         return in_error and time.thread_time() - started > _GRACE_SECONDS + offset / _SLOWEST_BYTES_PER_SECOND
 
-    options = {"old_tree": old_tree} if old_tree else {}
     try:
-        return Parser(LANGUAGE).parse(lambda offset, _: view[offset:], progress_callback=hopeless, **options)  # type: ignore[arg-type]
+        return _run(lambda offset, _: view[offset:], old_tree, progress_callback=hopeless)
     except ValueError:
         raise LimitError("too many syntax errors to go on; is this PTX?") from None
 

@@ -50,7 +50,7 @@ def _unknown_node(word: str) -> str:
 def _unknown_token(word: str) -> str:
     tokens = list(_kinds(named=False))
     if (opcode := word.partition(".")[0]) in tokens:
-        return f'no token is spelt "{word}"; an opcode ends at its first dot: use "{opcode}", or `ptx-ts find {word}`'
+        return f'an opcode ends at its first dot: write "{opcode}", or use `ptx-ts find {word}`'
     if word.startswith("."):
         return f'no token is spelt "{word}"; match a modifier by its text: modifier: _ @m (#eq? @m "{word}")'
     return f'no token is spelt "{word}"{nearest(word, tokens)}'

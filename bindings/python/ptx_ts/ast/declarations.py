@@ -1,0 +1,82 @@
+"""Variables and parameters."""
+
+from __future__ import annotations
+
+from math import prod
+
+from .. import isa
+from .node import PlainStatement, Value
+from .spellings import Identifier, Linkage, ParameterName, Space, Type, Word
+from .values import InitializerList, Scalar
+
+
+class Attribute(Value, frozen=True):
+    """`.managed` or `.unified(1, 2)` inside `.attribute(…)`."""
+
+    name: Word
+    values: tuple[int, ...] = ()
+
+
+class Storage(Value, frozen=True):
+    """What variables and parameters share.
+
+    `vector` is 4 for `.v4`. `dimensions` has `None` for `[]`. Of several `.align`, `align` is the largest.
+    """
+
+    name: ParameterName
+    space: Space
+    type: Type
+    vector: int | None = None
+    align: int | None = None
+    dimensions: tuple[int | None, ...] = ()
+    attributes: tuple[Attribute, ...] = ()
+
+    @property
+    def element_size(self) -> int:
+        """The bytes of one element. It is 0 for a predicate or an opaque type."""
+        return isa.type_bits(self.type) // 8 * (self.vector or 1)
+
+    @property
+    def size(self) -> int | None:
+        """Its bytes, or `None` for an array of unknown length."""
+        lengths = self._lengths()
+        return (
+            None if None in lengths else self.element_size * prod(filter(None, lengths)) * (0 not in lengths)
+        )
+
+    def _lengths(self) -> tuple[int | None, ...]:
+        return self.dimensions
+
+
+class Variable(Storage, frozen=True):
+    """One name of a declaration. With a `count`, it is a range: `%r<3>` is `%r0`, `%r1` and `%r2`."""
+
+    name: Identifier
+    count: int | None = None
+    initializer: Scalar | InitializerList | None = None
+    linkage: Linkage | None = None
+
+    def _lengths(self) -> tuple[int | None, ...]:
+        if self.dimensions[:1] == (None,) and isinstance(self.initializer, InitializerList):
+            return (len(self.initializer.elements), *self.dimensions[1:])
+        return self.dimensions
+
+
+class Pointer(Value, frozen=True):
+    """`.ptr .global .align 16`: what a kernel's parameter points at. `space` may be an opaque type."""
+
+    space: Space | Type | None = None
+    align: int | None = None
+
+
+class Parameter(Storage, frozen=True):
+    """A parameter or result. ptxas does not treat an `.align` after the type like one before it."""
+
+    pointer: Pointer | None = None
+    align_after_type: int | None = None
+
+
+class VariableDeclaration(PlainStatement, frozen=True):
+    """`.reg .b32 a, b;`. If its variables differ in more than the name, it prints as several statements."""
+
+    variables: tuple[Variable, ...]

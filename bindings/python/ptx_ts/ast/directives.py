@@ -1,0 +1,180 @@
+"""Directives: the header, pragmas, control-flow tables and debug information. Strings have no quotes here."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from .declarations import Parameter
+from .node import PlainStatement, Value
+from .spellings import Identifier, RawLines, String, Type, Word
+from .values import Integer, LabelDifference, Name, Offset, SectionName, Unary
+
+
+class Version(NamedTuple):
+    """An ISA version. It compares like a tuple: `version >= (8, 0)`."""
+
+    major: int
+    minor: int
+
+    def __str__(self) -> str:
+        return f"{self.major}.{self.minor}"
+
+
+class VersionDirective(PlainStatement, frozen=True):
+    major: int
+    minor: int
+
+
+class Target(PlainStatement, frozen=True):
+    """`.target sm_90a, debug`"""
+
+    names: tuple[Identifier, ...]
+
+
+class AddressSize(PlainStatement, frozen=True):
+    bits: int
+
+
+class Pragma(PlainStatement, frozen=True):
+    values: tuple[String, ...]
+
+
+class Tuning(Value, frozen=True):
+    """A directive between a signature and its body, such as `.maxntid 256, 1, 1` or `.noreturn`."""
+
+    name: Word
+    values: tuple[int | String, ...] = ()
+
+
+class Alias(PlainStatement, frozen=True):
+    name: Name
+    target: Name
+
+
+class Label(PlainStatement, frozen=True):
+    name: Identifier
+
+
+class NameRange(Value, frozen=True):
+    """`case<3>` in a list of targets."""
+
+    name: Identifier
+    count: int
+
+
+class BranchTargets(PlainStatement, frozen=True):
+    """`name: .branchtargets a, b;`"""
+
+    name: Identifier
+    targets: tuple[Name | NameRange, ...]
+
+
+class CallTargets(PlainStatement, frozen=True):
+    """`name: .calltargets f, g;`"""
+
+    name: Identifier
+    targets: tuple[Name | NameRange, ...]
+
+
+class CallPrototype(PlainStatement, frozen=True):
+    """`name: .callprototype (results) _ (parameters);`"""
+
+    name: Identifier
+    results: tuple[Parameter, ...] = ()
+    parameters: tuple[Parameter, ...] = ()
+    directives: tuple[Tuning, ...] = ()
+
+
+class FileDirective(PlainStatement, frozen=True):
+    index: int
+    path: String
+    timestamp: int | None = None
+    size: int | None = None
+
+
+class InlinedAt(Value, frozen=True):
+    """The end of a `.loc`: the name of the function that was inlined, and the position of its call."""
+
+    function_name: Name | SectionName | Offset
+    file: int
+    line: int
+    column: int
+
+
+class Loc(PlainStatement, frozen=True):
+    """`.loc file line column`"""
+
+    file: int
+    line: int
+    column: int
+    inlined_at: InlinedAt | None = None
+
+
+class LocIntermediate(PlainStatement, frozen=True):
+    file: int
+    line: int
+    column: int
+
+
+SectionValue = Integer | Unary | Name | SectionName | Offset | LabelDifference
+
+
+class SectionData(PlainStatement, frozen=True):
+    """`.b8 1, 2, 3` in a section."""
+
+    type: Type
+    values: tuple[SectionValue, ...]
+
+
+class Section(PlainStatement, frozen=True):
+    name: Word
+    statements: tuple[SectionData | Label, ...] = ()
+
+    def _summary(self) -> str:
+        return self.name
+
+
+class DwarfSection(PlainStatement, frozen=True):
+    """`@@DWARF .section name, "flags", @progbits`"""
+
+    name: Word
+    flags: String = ""
+
+
+class DwarfData(PlainStatement, frozen=True):
+    """`@@DWARF .byte 1, 2`"""
+
+    type: Literal[".byte", ".4byte", ".quad"] | Type
+    values: tuple[SectionValue, ...]
+
+
+class CodeBlock(Value, frozen=True):
+    """The text of an intermediate language, for the file with this index."""
+
+    language: String
+    file: int
+    text: RawLines
+
+
+class SourceSection(PlainStatement, frozen=True):
+    """`.nv_intermediate_source_section`"""
+
+    blocks: tuple[CodeBlock, ...] = ()
+
+
+class MetadataValue(Value, frozen=True):
+    type: Literal[".metadata_index"] | Type
+    value: int
+
+
+class Metadata(Value, frozen=True):
+    index: int
+    values: tuple[String | MetadataValue, ...]
+
+
+class MetadataDomain(Value, frozen=True):
+    value: int
+
+
+class MetadataSection(PlainStatement, frozen=True):
+    entries: tuple[Metadata | MetadataDomain, ...] = ()

@@ -1,0 +1,179 @@
+"""From the concrete tree to the AST: the loop over statements, and the statements that hold others."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from tree_sitter import Node as Syntax
+
+from .. import limits
+from ..sources.source import Source
+from ..syntax.kinds import EXTRAS, STATEMENTS
+from ..syntax.parser import Piece
+from .directives import FileDirective, Loc, Section
+from .lift_instructions import SHAPE, Instructions
+from .lift_statements import PlaceholderInSize, function_extras, plain_statement, signature
+from .lift_values import Values
+from .locations import LineTable, Provenance
+from .node import Origin, PlainStatement, Statement
+from .structure import Block, Error, Function, Kernel
+
+_CONTAINERS = frozenset({"block", "kernel", "function", "section"})
+# Longer statements do not recur, and a cache of them would only hold a copy of the text.
+_LONGEST_CACHED = 2**12
+_MAX_CACHED = 2**17
+_COMMENT = (None, None, False)
+
+
+class Lifter:
+    """Lifts the pieces of one source. Text that recurs is lifted once, and its parts are shared."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._values = Values()
+        self._instructions = Instructions(self._values)
+        self._provenance = Provenance(source, 0, LineTable())
+        self._known: dict[bytes, tuple[Any, Any, bool]] = {}
+        """By a statement's text: its class, its fields or parts, and whether it is an instruction."""
+
+    def lift(self, piece: Piece, nodes: list[Syntax] | None = None) -> list[Statement]:
+        """The top-level statements of a piece, or those of `nodes`, which are children of its root.
+
+        What is damaged becomes `Error` nodes.
+        """
+        if len(self._known) > _MAX_CACHED:
+            self._known.clear()
+        self._values.data = piece.data
+        self._provenance = self._provenance._replace(base=piece.start)
+        if nodes is None and not piece.root.has_error:
+            return self._statements(piece.root.named_children)
+        return self._damaged(piece.root.children if nodes is None else nodes)
+
+    def _statements(self, nodes: list[Syntax]) -> list[Statement]:
+        """Lift nodes that have no errors. Nearly all the time of lifting is spent here."""
+        data, provenance, known = self._values.data, self._provenance, self._known.get
+        source, base, lines = provenance
+        statements: list[Statement] = []
+        append, new = statements.append, object.__new__
+        for node in nodes:
+            start, end = byte_range = node.byte_range
+            text = data[start:end] if end - start < _LONGEST_CACHED else b""
+            found = known(text) or self._learn(text, node)
+            if found is None:
+                append(self._container(node))
+                continue
+            cls, parts, is_instruction = found
+            if is_instruction:
+                instruction = new(cls)
+                instruction._parts = instruction._read_parts = parts
+                instruction._provenance = provenance
+                instruction._range = byte_range
+                append(instruction)
+            elif cls is not None:
+                append(cls(*parts, origin=Origin(source, base + start, base + end, parts)))
+                if cls is Loc:
+                    lines.offsets.append(base + start)
+                    lines.entries.append(parts)
+                elif cls is FileDirective:
+                    lines.files[parts[0]] = parts[1]
+        return statements
+
+    def _learn(self, text: bytes, node: Syntax) -> tuple[Any, Any, bool] | None:
+        """Lift a statement whose text is new. `None` for one that holds statements."""
+        found: tuple[Any, Any, bool]
+        if cut := self._instructions.layouts.get(text.translate(SHAPE)):
+            found = *self._instructions.lift_like(text, cut, node), True
+        elif (kind := node.type) == "instruction":
+            found = (
+                *self._instructions.lift(text or self._values.data[node.start_byte : node.end_byte], node),
+                True,
+            )
+        elif kind in _CONTAINERS:
+            return None
+        elif kind in EXTRAS:
+            found = _COMMENT
+        else:
+            try:
+                found = *plain_statement(self._values, node), False
+            except PlaceholderInSize:
+                found = Error, (self._error(node.start_byte, node.end_byte).text,), False
+        if text:
+            self._known[text] = found
+        return found
+
+    def _container(self, node: Syntax) -> Statement:
+        values = self._values
+        values.depth += 1
+        if values.depth > limits.MAX_DEPTH:
+            raise limits.too_deep()
+        cls: type[PlainStatement]
+        fields: tuple[Any, ...]
+        if node.type == "block":
+            inside = (
+                self._damaged(node.children[1:-1])
+                if node.has_error
+                else self._statements(node.named_children)
+            )
+            cls, fields = Block, (tuple(inside),)
+        elif node.type == "section":
+            inside = self._statements([each for each in node.named_children if each.type != "section_name"])
+            cls, fields = Section, (values.text(node, "name"), tuple(inside))
+        else:
+            cls, fields = self._definition(node)
+        values.depth -= 1
+        return cls(*fields, origin=self._origin(*node.byte_range, fields))
+
+    def _definition(self, node: Syntax) -> tuple[type[PlainStatement], tuple[Any, ...]]:
+        _, base, lines = self._provenance
+        lines.offsets.append(base + node.start_byte)
+        lines.entries.append(None)
+        try:
+            header = signature(self._values, node)
+            extras = function_extras(self._values, node) if node.type == "function" else ()
+        except PlaceholderInSize:
+            return Error, (self._error(*node.byte_range).text,)
+        body = self._container(node.children[-1])
+        return (Function if extras else Kernel), (*header, body, *extras)
+
+    def _damaged(self, nodes: Iterable[Syntax]) -> list[Statement]:
+        """Lift what is whole. Each run of other nodes becomes one `Error`."""
+        statements: list[Statement] = []
+        for state, group in groupby(_salvage(nodes), lambda found: found[0]):
+            run = [node for _, node in group]
+            if state == "whole":
+                statements += self._statements(run)
+            elif state == "container":
+                statements += map(self._container, run)
+            elif run[-1].end_byte > run[0].start_byte:
+                statements.append(self._error(run[0].start_byte, run[-1].end_byte))
+        return statements
+
+    def _error(self, start: int, end: int) -> Error:
+        base = self._provenance.base
+        text = self._source.text(base + start, base + end)
+        return Error(text, origin=self._origin(start, end, (text,)))
+
+    def _origin(self, start: int, end: int, fields: tuple[Any, ...]) -> Origin:
+        source, base, _ = self._provenance
+        return Origin(source, base + start, base + end, fields)
+
+
+def _salvage(nodes: Iterable[Syntax]) -> Iterator[tuple[str, Syntax]]:
+    """The nodes, opened where that frees whole statements. Each is "whole", a "container" or "broken"."""
+    stack = [iter(nodes)]
+    while stack:
+        for node in stack[-1]:
+            kind = node.type
+            if (kind in STATEMENTS or kind in EXTRAS) and not node.has_error:
+                yield "whole", node
+            elif (kind == "block" and not node.children[0].is_missing) or (
+                kind in ("kernel", "function") and not any(each.has_error for each in node.children[:-1])
+            ):
+                yield "container", node
+            elif kind in ("kernel", "function") or (node.is_error and node.child_count):
+                stack.append(iter(node.children))  # a broken header leaves its body as a block
+                break
+            else:
+                yield "broken", node
+        else:
+            stack.pop()

@@ -1,0 +1,132 @@
+"""From syntax nodes to operands, constant expressions and initializers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from tree_sitter import Node as Syntax
+
+from .. import limits
+from ..text import decode
+from . import values as v
+
+_DIGITS_AND_SEPARATORS = b"0123456789, \t\r\n"
+
+
+class Values(dict[bytes, Any]):
+    """The values of one module by their text, so that each is lifted once and then shared."""
+
+    def __init__(self) -> None:
+        self.data = b""
+        """The text that the syntax nodes at hand were parsed from."""
+        self.depth = 0
+        """How many levels of the tree are above the node at hand."""
+        self._integers = _Integers()
+
+    def __missing__(self, text: bytes) -> v.Name:
+        # Most text that is new is a register, and that needs no syntax node.
+        if text[0] == 37 and text[1:].isalnum():  # "%"
+            self[text] = name = v.Name(text.decode())
+            return name
+        raise KeyError(text)
+
+    def lift(self, node: Syntax) -> Any:
+        start, end = node.byte_range
+        kind = node.type
+        shared = kind not in _AMBIGUOUS
+        text = self.data[start:end] if shared or kind in _LEAVES else b""
+        if shared and (value := self.get(text)) is not None:
+            return value
+        if leaf := _LEAVES.get(kind):
+            value = leaf(decode(text))
+        else:
+            self.depth += 1
+            if self.depth > limits.MAX_DEPTH:
+                raise limits.too_deep()
+            value = _BRANCHES[kind](self, node)
+            self.depth -= 1
+        if shared:
+            self[text] = value
+        return value
+
+    def field(self, node: Syntax, name: str) -> Any:
+        child = node.child_by_field_name(name)
+        return None if child is None else self.lift(child)
+
+    def each(self, nodes: list[Syntax]) -> tuple[Any, ...]:
+        return tuple([self.lift(node) for node in nodes if not node.is_extra])
+
+    def text(self, node: Syntax, name: str) -> Any:
+        """The text of a field, or `None` if the node lacks it."""
+        child = node.child_by_field_name(name)
+        return None if child is None else decode(self.data[child.start_byte : child.end_byte])
+
+    def integers(self, start: int, end: int) -> tuple[v.Integer, ...] | None:
+        """The elements of a list that the parser has read, if they are all decimal integers.
+
+        Tables and debug data have millions of them, and a syntax node for each would cost more than the
+        parse.
+        """
+        text = self.data[start:end]
+        if text.translate(None, _DIGITS_AND_SEPARATORS) or not text.strip():
+            return None
+        return tuple(map(self._integers.__getitem__, text.split(b",")))
+
+
+class _Integers(dict[bytes, v.Integer]):
+    def __missing__(self, text: bytes) -> v.Integer:
+        self[text] = integer = v.Integer(text.strip().decode())
+        return integer
+
+
+def _address(values: Values, node: Syntax) -> v.Address:
+    indices = values.each(node.children_by_field_name("index")) if node.child_count > 4 else ()
+    return v.Address(
+        values.field(node, "base"), values.field(node, "offset"), indices, _is_unified(values, node)
+    )
+
+
+def _is_unified(values: Values, node: Syntax) -> bool:
+    return values.data[node.end_byte - 1] != ord("]")
+
+
+def _initializer_list(values: Values, node: Syntax) -> v.InitializerList:
+    return v.InitializerList(
+        values.integers(node.start_byte + 1, node.end_byte - 1) or values.each(node.named_children)
+    )
+
+
+_LEAVES: dict[str, Callable[[str], Any]] = {
+    "identifier": v.Name,
+    "placeholder": v.Name,
+    "integer": v.Integer,
+    "float": v.Float,
+    "section_name": v.SectionName,
+    "sink": lambda _: v.Sink(),
+}
+
+_BRANCHES: dict[str, Callable[[Values, Syntax], Any]] = {
+    "address": _address,
+    "vector": lambda s, n: v.Vector(s.each(n.named_children)),
+    "argument_list": lambda s, n: v.Arguments(s.each(n.named_children)),
+    "guard": lambda s, n: v.Guard(s.field(n, "predicate"), any(child.type == "!" for child in n.children)),
+    "selection": lambda s, n: v.Selection(s.field(n, "value"), s.text(n, "selector")),
+    "pair": lambda s, n: v.Pair(s.field(n, "first"), s.field(n, "second")),
+    "negation": lambda s, n: v.Negation(s.text(n, "operator"), s.field(n, "value")),
+    "offset_expression": lambda s, n: v.Offset(s.field(n, "base"), s.field(n, "offset")),
+    "array_element": lambda s, n: v.Element(s.field(n, "array"), s.field(n, "index"), _is_unified(s, n)),
+    "unary_expression": lambda s, n: v.Unary(s.text(n, "operator"), s.field(n, "value")),
+    "binary_expression": lambda s, n: v.Binary(
+        s.field(n, "left"), s.text(n, "operator"), s.field(n, "right")
+    ),
+    "conditional_expression": lambda s, n: v.Conditional(*s.each(n.named_children)),
+    "cast_expression": lambda s, n: v.Cast(s.text(n, "type"), s.field(n, "value")),
+    "parenthesized_expression": lambda s, n: s.field(n, "value"),
+    "initializer_list": _initializer_list,
+    "field_initializer": lambda s, n: v.FieldInitializer(s.text(n, "name"), s.field(n, "value")),
+    "generic_address": lambda s, n: v.Generic(s.field(n, "name")),
+    "mask_expression": lambda s, n: v.Mask(s.field(n, "mask"), s.field(n, "value")),
+    "label_difference": lambda s, n: v.LabelDifference(s.field(n, "left"), s.field(n, "right")),
+}
+
+# Text that reads as something else in another place: `{1}`, `(1)`, `.5e3`. These are not shared.
+_AMBIGUOUS = frozenset({"initializer_list", "argument_list", "parenthesized_expression", "section_name"})

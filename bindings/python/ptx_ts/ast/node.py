@@ -1,0 +1,151 @@
+"""What all nodes share."""
+
+from __future__ import annotations
+
+from operator import is_
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from msgspec import Struct
+
+from ..sources.source import Source, Span
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    Rewriter = Callable[["Node"], "Node | Sequence[Node]"]
+
+_REPR_WIDTH = 72
+
+
+class Node:
+    """A part of a program: immutable, and equal to another of the same structure. `str()` gives its PTX."""
+
+    __slots__ = ()
+    fields: ClassVar[tuple[str, ...]]
+    """The names of the fields that make up its structure."""
+
+    def field_values(self) -> tuple[Any, ...]:
+        """The values of `fields`."""
+        return tuple([getattr(self, name) for name in self.fields])
+
+    def children(self) -> Iterator[Node]:
+        """The nodes directly inside this one, in the order of the text."""
+        for value in self.field_values():
+            if isinstance(value, Node):
+                yield value
+            elif isinstance(value, tuple):
+                yield from (item for item in value if isinstance(item, Node))
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed. Raises `TypeError` or `ValueError` if that makes no sense.
+
+        Where an operand is wanted, text such as `"%r1"` or a number will do.
+        """
+        from .validation import checked_changes
+
+        return self._with(checked_changes(self, changes))
+
+    def transform(self, function: Rewriter) -> Self:
+        """A copy in which each node is replaced by what `function` gives for it, children before parents.
+
+        `function` returns a node, or a list of nodes to splice in; `[]` removes the node.
+        """
+        from .traversal import transform
+
+        return transform(self, function)
+
+    def _with(self, changes: dict[str, Any]) -> Self:
+        from msgspec.structs import replace
+
+        return replace(self, **changes)  # type: ignore[type-var]
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __str__(self) -> str:
+        from .printer import print_node
+
+        return print_node(self)
+
+    def _summary(self) -> str:
+        return str(self)
+
+    def __repr__(self) -> str:
+        try:
+            text = " ".join(self._summary()[: 4 * _REPR_WIDTH].split())
+        except (TypeError, AttributeError, KeyError):  # built with fields of the wrong kind
+            text = "?"
+        return (
+            f"<{type(self).__name__} {text if len(text) <= _REPR_WIDTH else text[: _REPR_WIDTH - 1] + '…'}>"
+        )
+
+
+class Origin(Struct, frozen=True, eq=False):
+    """Where a statement was read, and the values that its fields had then.
+
+    A copy keeps its origin. The text there stands for it only while it has these very values, so no way of
+    copying can leave stale text behind.
+    """
+
+    source: Source
+    start: int
+    end: int
+    values: tuple[Any, ...]
+
+    @property
+    def text(self) -> str:
+        return self.source.text(self.start, self.end)
+
+
+class Statement(Node):
+    """A node with a place in the text."""
+
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        @property
+        def origin(self) -> Origin | None: ...
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether it was read from text and not changed since."""
+        return self.origin is not None and all(map(is_, self.field_values(), self.origin.values))
+
+    @property
+    def span(self) -> Span | None:
+        """Where it stands in its file. `None` if it was built or changed in code."""
+        origin = self.origin
+        return origin.source.span(origin.start, origin.end) if origin and self.is_untouched else None
+
+
+class _Record(Struct, frozen=True):
+    def __init_subclass__(cls) -> None:
+        # msgspec has not yet set __struct_fields__, so the fields are worked out on first use.
+        cls.fields = _Fields()  # type: ignore[attr-defined]
+
+
+class _Fields:
+    def __get__(self, instance: object, owner: type[Struct]) -> tuple[str, ...]:
+        fields = tuple(name for name in owner.__struct_fields__ if name != "origin")
+        owner.fields = fields  # type: ignore[attr-defined]
+        return fields
+
+
+class Value(Node, _Record, frozen=True):
+    """A node without a place, such as an operand. Equal ones in a module are one shared object."""
+
+
+class PlainStatement(Statement, _Record, frozen=True, kw_only=True, eq=False):
+    """Any statement but an instruction."""
+
+    origin: Origin | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(other) is type(self) and self.field_values() == other.field_values())
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((type(self), self.field_values()))

@@ -1,0 +1,135 @@
+"""From text and files to nodes, and back to files."""
+
+import contextlib
+import gc
+import os
+from collections.abc import Iterator
+
+from ..diagnostic import Diagnostic, PtxSyntaxError, syntax_diagnostics
+from ..exceptions import InputError
+from ..sources.reading import read_file, read_sources, sources_of
+from ..sources.source import File, Source
+from ..sources.writing import write_atomically
+from ..syntax.parser import parse_pieces
+from ..text import encode
+from .instruction import Instruction
+from .lift import Lifter
+from .node import Node, Origin, Statement
+from .structure import Module
+from .values import Operand
+
+Path = str | os.PathLike[str]
+
+
+def parse(text: str | bytes, *, tolerant: bool = False, path: str = "<string>") -> Module:
+    """Read a module or a fragment. `path` names it in messages.
+
+    Raises `PtxSyntaxError` with all the errors, unless `tolerant`, which keeps broken text as `Error` nodes.
+    """
+    if not isinstance(text, str | bytes | bytearray | memoryview):
+        raise TypeError(f"parse() takes PTX text, not {type(text).__name__}; for a path, use parse_file()")
+    return _only_module(File(path, encode(text) if isinstance(text, str) else bytes(text)), tolerant)
+
+
+def parse_file(path: Path, *, tolerant: bool = False) -> Module:
+    """Read a file that holds one module. For a listing, a binary or a CUDA source, use `modules`."""
+    with _naming(path):
+        file = read_file(os.fspath(path))
+    return _only_module(file, tolerant)
+
+
+def modules(path: Path, *, tolerant: bool = False) -> Iterator[Module]:
+    """Each module of a PTX file, a cuobjdump listing or a binary, or each `asm()` of a CUDA source."""
+    with _naming(path):
+        sources = read_sources(os.fspath(path))
+    for source in sources:
+        with _naming(path):
+            module = parse_source(source, tolerant=tolerant)
+        yield module
+
+
+def parse_source(source: Source, *, tolerant: bool = False) -> Module:
+    module, errors = read_module(source, diagnose=not tolerant)
+    if errors:
+        raise PtxSyntaxError(errors, source.file)
+    return module
+
+
+def read_module(source: Source, diagnose: bool = True) -> tuple[Module, list[Diagnostic]]:
+    """The module with its broken text as `Error` nodes, and its syntax errors if `diagnose`."""
+    lifter = Lifter(source)
+    statements: list[Statement] = []
+    errors: list[Diagnostic] = []
+    with paused_collector():
+        for piece in parse_pieces(source.data):
+            statements += lifter.lift(piece)
+            if diagnose:
+                errors += syntax_diagnostics(source, piece)
+    fields = (tuple(statements),)
+    return Module(*fields, origin=Origin(source, 0, len(source.data), fields)), errors
+
+
+def parse_statements(text: str | bytes) -> list[Statement]:
+    """Read statements to put into another tree. They print in the style of their new place."""
+    from .editing import detached
+
+    return [detached(statement) for statement in parse(text).statements]
+
+
+def parse_instruction(text: str | bytes) -> Instruction:
+    """Read one instruction. Its `;` may be left out."""
+    data = encode(text) if isinstance(text, str) else text
+    match parse(data if b";" in data else data + b"\n;" if b"//" in data else data + b";").statements:
+        case [Instruction() as instruction]:
+            return instruction
+    raise ValueError(f"{text!r} is not one instruction")
+
+
+def parse_operand(text: str | bytes) -> Operand:
+    """Read one operand, such as `[%rd1+4]`. A list in parentheses is the `Arguments` of a call."""
+    data = encode(text) if isinstance(text, str) else text
+    for opcode in (b"call ", b"mov ") if data.lstrip().startswith(b"(") else (b"mov ",):
+        match parse(opcode + data + b"\n;", tolerant=True).statements:
+            case [Instruction(modifiers=(), operands=[operand])]:
+                return operand
+    raise ValueError(f"{text!r} is not an operand")
+
+
+def write_file(node: Node, path: Path, *, canonical: bool = False) -> None:
+    """Write `unparse(node)` atomically: a failure leaves the old file as it was."""
+    from .unparse import unparse
+
+    write_atomically(path, encode(unparse(node, canonical=canonical)))
+
+
+@contextlib.contextmanager
+def paused_collector() -> Iterator[None]:
+    """Trees have no cycles, and the collector would scan a growing one again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def _only_module(file: File, tolerant: bool) -> Module:
+    with _naming(file.path):
+        sources = sources_of(file)
+        kind = sources[0].kind if sources else "asm"
+        if kind != "ptx":
+            what = {"listing": "a cuobjdump listing", "binary": "a binary", "asm": "a CUDA source"}[kind]
+            raise InputError(f"this is {what}; read the modules in it with ptx_ts.modules(path)")
+        return parse_source(sources[0], tolerant=tolerant)
+
+
+@contextlib.contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """Let an error name its file, and let a program catch `FileNotFoundError` as it would from `open`."""
+    try:
+        yield
+    except InputError as error:
+        if isinstance(error.__cause__, OSError):
+            raise error.__cause__ from None
+        raise type(error)(f"{os.fspath(path)}: {error}") from None

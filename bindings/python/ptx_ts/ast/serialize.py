@@ -1,0 +1,159 @@
+"""The AST as JSON, and back. docs/json.md describes the format."""
+
+import json
+from functools import cache
+from typing import Any
+
+from msgspec import NODEFAULT, structs
+
+from .. import limits
+from ..exceptions import InputError
+from . import declarations, directives, structure, values
+from .instruction import Instruction
+from .node import Node, PlainStatement, Statement, Value
+from .parsing import paused_collector
+from .validation import checked_node
+from .values import Integer, Name
+
+FORMAT = "ptx-ts-ast"
+FORMAT_VERSION = 1
+
+# They only inform a reader of the JSON.
+_IGNORED_KEYS = frozenset({"node", "at", "class"})
+_ABSTRACT = {
+    values.Constant,
+    declarations.Storage,
+    structure.Code,
+    structure.Prototype,
+    structure.Definition,
+    Value,
+    PlainStatement,
+}
+# Any larger number loses digits in JavaScript.
+_MAX_EXACT_DIGITS = 15
+# The module, a statement, a variable and a leaf, which the lifter does not count as levels.
+_LEVELS_WITHOUT_NESTING = 4
+
+
+@cache
+def node_classes() -> dict[str, type[Node]]:
+    """The classes that the JSON names."""
+    found = (
+        each for module in (values, declarations, directives, structure) for each in vars(module).values()
+    )
+    classes = [each for each in found if isinstance(each, type) and issubclass(each, Value | PlainStatement)]
+    return {cls.__name__: cls for cls in [Instruction, *classes] if cls not in _ABSTRACT}
+
+
+def to_json(node: Node, *, indent: int | None = None) -> str:
+    """The structure of a node as ASCII JSON. Comments and spacing are not part of it."""
+    with paused_collector():
+        document = {"format": FORMAT, "version": FORMAT_VERSION, "root": _Encoder().node(checked_node(node))}
+        return json.dumps(
+            document, indent=indent, separators=None if indent else (",", ":"), check_circular=False
+        )
+
+
+def from_json(text: str | bytes) -> Node:
+    """The node that `to_json` was given. Raises `InputError` for anything that is not such JSON."""
+    try:
+        with paused_collector():
+            document = json.loads(text)
+            if not isinstance(document, dict) or document.get("format") != FORMAT or "root" not in document:
+                raise InputError("this JSON is not a tree from `ptx-ts ast --format json`")
+            if document.get("version") != FORMAT_VERSION:
+                raise InputError(
+                    f"the JSON has format {document.get('version')!r}; this release reads {FORMAT_VERSION}"
+                )
+            root = _decode(document["root"], 0)
+            return checked_node(root if isinstance(root, Node) else _leaf(root))
+    except RecursionError:
+        raise limits.too_deep() from None
+    except json.JSONDecodeError as error:
+        raise InputError(f"this is not JSON: {error}") from None
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the JSON does not describe a tree: {error}") from None
+
+
+@cache
+def _defaults(cls: Any) -> tuple[Any, ...]:
+    defaults = {field.name: field.default for field in structs.fields(cls)}
+    return tuple(defaults.get(name, NODEFAULT) for name in cls.fields)
+
+
+class _Encoder:
+    """Shared nodes are encoded once."""
+
+    def __init__(self) -> None:
+        self._encoded: dict[int, Any] = {}
+
+    def node(self, node: Node) -> Any:
+        if isinstance(node, Statement):
+            record = self._instruction(node) if isinstance(node, Instruction) else self._record(node)
+            if (origin := node.origin) and node.is_untouched:
+                record["at"] = origin.source.line(origin.start)
+            return record
+        if (found := self._encoded.get(id(node))) is None:
+            found = self._encoded[id(node)] = self._value(node)
+        return found
+
+    def _value(self, node: Node) -> Any:
+        if isinstance(node, Name):
+            return node.name
+        if isinstance(node, Integer) and node.text.isdigit() and len(node.text) <= _MAX_EXACT_DIGITS:
+            return int(node.text) if node.text == "0" or node.text[0] != "0" else self._record(node)
+        return self._record(node)
+
+    def _instruction(self, node: Instruction) -> dict[str, Any]:
+        mnemonic, operands, guard = node._parts
+        record = {
+            "node": "Instruction",
+            "class": mnemonic.class_name,
+            "opcode": mnemonic.opcode,
+            "modifiers": mnemonic.modifiers,
+            "operands": [each.name if type(each) is Name else self.node(each) for each in operands],
+        }
+        if guard:
+            record["guard"] = self.node(guard)
+        return record
+
+    def _record(self, node: Node) -> dict[str, Any]:
+        cls: type = type(node)
+        record: dict[str, Any] = {"node": cls.__name__}
+        for name, value, default in zip(node.fields, node.field_values(), _defaults(cls), strict=True):
+            if isinstance(value, Node):
+                record[name] = self.node(value)
+            elif isinstance(value, tuple) and (value or default is NODEFAULT):
+                record[name] = [self.node(each) if isinstance(each, Node) else each for each in value]
+            elif value != default:
+                record[name] = value
+        return record
+
+
+def _leaf(value: object) -> Node:
+    if type(value) not in (str, int):
+        raise ValueError(f"{value!r:.60} is not a node")
+    return Name(value) if isinstance(value, str) else Integer(str(value))
+
+
+def _decode(value: Any, depth: int) -> Any:
+    """Strings and numbers stay. Checking a node turns them into operands where it holds operands."""
+    if isinstance(value, list):
+        return tuple([_decode(item, depth) if isinstance(item, dict) else item for item in value])
+    if not isinstance(value, dict):
+        return value
+    if depth > limits.MAX_DEPTH + _LEVELS_WITHOUT_NESTING:
+        raise limits.too_deep()
+    cls = node_classes().get(value.get("node"))  # type: ignore[arg-type]
+    if cls is None:
+        raise ValueError(f"{value.get('node')!r:.60} is not a kind of node")
+    fields = {}
+    for name, item in value.items():
+        if name in cls.fields:
+            fields[name] = _decode(item, depth + 1)
+        elif name not in _IGNORED_KEYS:
+            raise ValueError(f"{cls.__name__} has no field {name!r:.60}")
+    try:
+        return cls(**fields)
+    except TypeError as error:
+        raise TypeError(f"{cls.__name__}: {error}") from None

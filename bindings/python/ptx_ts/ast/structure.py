@@ -1,0 +1,214 @@
+"""The nodes that hold statements: blocks, kernels, functions and the module."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Generic, SupportsIndex, TypeVar, overload
+
+from .declarations import Attribute, Parameter, Variable, VariableDeclaration
+from .directives import AddressSize, Pragma, Target, Tuning, Version, VersionDirective
+from .instruction import Instruction
+from .node import PlainStatement, Statement
+from .spellings import Identifier, Linkage
+
+
+class Error(PlainStatement, frozen=True):
+    """Text that could not be read, kept by `parse(…, tolerant=True)`."""
+
+    text: str
+
+
+class Code(PlainStatement, frozen=True):
+    """A statement that holds instructions."""
+
+    def instructions(self) -> Iterator[Instruction]:
+        """Its instructions in the order of the text, through nested blocks and functions."""
+        stack = [iter(self._statements())]
+        while stack:
+            for statement in stack[-1]:
+                if isinstance(statement, Instruction):
+                    yield statement
+                elif isinstance(statement, Code):
+                    stack.append(iter(statement._statements()))
+                    break
+            else:
+                stack.pop()
+
+    def find(self, pattern: str) -> list[Instruction]:
+        """The instructions that match a pattern such as `ld.global.v4` or `*.f64`.
+
+        If there are none and the pattern looks misspelt, a `UserWarning` says so.
+        """
+        from .pattern import find
+
+        return find(self.instructions(), pattern)
+
+    def _statements(self) -> tuple[Statement, ...]:
+        raise NotImplementedError
+
+
+class Block(Code, frozen=True):
+    """`{ … }`: a function's body, or a scope inside it."""
+
+    statements: tuple[Statement, ...] = ()
+
+    def _statements(self) -> tuple[Statement, ...]:
+        return self.statements
+
+    def _summary(self) -> str:
+        return f"of {len(self.statements)} statements"
+
+
+class Prototype(PlainStatement, frozen=True):
+    """The declaration of a kernel or function.
+
+    `parenthesized` is false for one written without a parameter list, as ISA 1.3 and older require.
+    """
+
+    name: Identifier
+    parameters: tuple[Parameter, ...] = ()
+    linkage: Linkage | None = None
+    directives: tuple[Tuning | Pragma, ...] = ()
+    parenthesized: bool = True
+
+    def _summary(self) -> str:
+        return self.name
+
+
+class KernelPrototype(Prototype, frozen=True):
+    """`.entry name(…);`"""
+
+
+class FunctionPrototype(Prototype, frozen=True):
+    """`.func (…) name(…);`"""
+
+    results: tuple[Parameter, ...] = ()
+    attributes: tuple[Attribute, ...] = ()
+
+
+class Definition(Code, frozen=True):
+    """A kernel or function with its body. The other fields are those of `Prototype`."""
+
+    name: Identifier
+    parameters: tuple[Parameter, ...] = ()
+    linkage: Linkage | None = None
+    directives: tuple[Tuning | Pragma, ...] = ()
+    parenthesized: bool = True
+    body: Block = Block()
+
+    def _statements(self) -> tuple[Statement, ...]:
+        return self.body.statements
+
+    def _summary(self) -> str:
+        return self.name
+
+
+class Kernel(Definition, frozen=True):
+    """`.entry`"""
+
+
+class Function(Definition, frozen=True):
+    """`.func`"""
+
+    results: tuple[Parameter, ...] = ()
+    attributes: tuple[Attribute, ...] = ()
+
+    def children(self) -> Iterator[Attribute | Parameter | Tuning | Pragma | Block]:
+        return iter((*self.attributes, *self.results, *self.parameters, *self.directives, self.body))
+
+
+N = TypeVar("N", bound=Definition | Variable)
+
+
+class ByName(tuple[N, ...], Generic[N]):
+    """A tuple that also answers to names: `kernels[0]`, `kernels["gemm"]`, `"gemm" in kernels`."""
+
+    __slots__ = ()
+
+    @overload
+    def __getitem__(self, key: SupportsIndex | str) -> N: ...
+    @overload
+    def __getitem__(self, key: slice) -> tuple[N, ...]: ...
+    def __getitem__(self, key: SupportsIndex | str | slice) -> N | tuple[N, ...]:
+        if not isinstance(key, str):
+            return super().__getitem__(key)
+        if (found := self.get(key)) is None:
+            raise KeyError(key)
+        return found
+
+    def __contains__(self, item: object) -> bool:
+        return self.get(item) is not None if isinstance(item, str) else super().__contains__(item)
+
+    def get(self, name: str) -> N | None:
+        return next((node for node in self if node.name == name), None)
+
+    @property
+    def names(self) -> list[str]:
+        return [node.name for node in self]
+
+
+class Module(Code, frozen=True):
+    """A whole PTX module, or a fragment of one."""
+
+    statements: tuple[Statement, ...] = ()
+
+    @property
+    def version(self) -> Version | None:
+        found = (
+            Version(each.major, each.minor) for each in self.statements if isinstance(each, VersionDirective)
+        )
+        return next(found, None)
+
+    @property
+    def target(self) -> str | None:
+        """The architecture, such as "sm_90a". If the header names several, it is the last."""
+        return next((name for name in reversed(self._target_names()) if is_architecture(name)), None)
+
+    @property
+    def target_options(self) -> tuple[str, ...]:
+        """The rest of `.target`, such as "debug"."""
+        return tuple(name for name in self._target_names() if not is_architecture(name))
+
+    @property
+    def address_size(self) -> int | None:
+        return next((each.bits for each in self.statements if isinstance(each, AddressSize)), None)
+
+    @property
+    def kernels(self) -> ByName[Kernel]:
+        """The `.entry` definitions."""
+        return ByName(each for each in self.statements if isinstance(each, Kernel))
+
+    @property
+    def functions(self) -> ByName[Function]:
+        """The `.func` definitions."""
+        return ByName(each for each in self.statements if isinstance(each, Function))
+
+    @property
+    def variables(self) -> ByName[Variable]:
+        """The variables outside functions."""
+        declarations = (each for each in self.statements if isinstance(each, VariableDeclaration))
+        return ByName(variable for each in declarations for variable in each.variables)
+
+    @property
+    def path(self) -> str | None:
+        """The file that it was read from."""
+        return self.origin.source.path if self.origin else None
+
+    @property
+    def label(self) -> str:
+        """What tells it from the other modules of a listing or a binary: its architecture."""
+        return self.origin.source.label if self.origin else ""
+
+    def _target_names(self) -> list[str]:
+        return [name for each in self.statements if isinstance(each, Target) for name in each.names]
+
+    def _statements(self) -> tuple[Statement, ...]:
+        return self.statements
+
+    def _summary(self) -> str:
+        header = " ".join(str(each) for each in (self.version, self.target) if each) or "fragment"
+        return f"{header}: {len(self.kernels)} kernels, {len(self.functions)} functions"
+
+
+def is_architecture(target_name: str) -> bool:
+    return target_name.startswith(("sm_", "compute_"))
