@@ -66,6 +66,8 @@ def _compound_fault(signature: Signature, index: int, arg: Arg) -> Fault | None:
         return Fault("operand-kind", f"must be written {wanted}{given}")
     if arg.suffix:
         return Fault("operand-selector", f"cannot have {arg.suffix}", f"remove {arg.suffix}")
+    if shape != "|" and any(item.offset or item.kind in ("integer", "float") for item in arg.items):
+        return Fault("operand-kind", "cannot have a bare constant or an offset as a part", "use a register")
     if [item.kind for item in arg.items] == ["sink", "sink"]:
         return Fault("operand-kind", "cannot be the sink on both sides", "name a register")
     return None

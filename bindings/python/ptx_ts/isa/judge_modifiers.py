@@ -55,9 +55,11 @@ def _attempt(form: Form, modifiers: tuple[str, ...]) -> _Attempt:
             holders[free[0]] = position
         elif modifier in modifiers[:position]:
             extra += [position] * (modifier not in form.scope.repeatable)
-        elif not form.ignores(modifier) or any(map(form.ignores, modifiers[start:position])):
+        else:
             extra.append(position)
     missing = [slot for index, slot in enumerate(form.slots) if not slot.optional and index not in holders]
+    if not missing and len(extra) == 1 and form.ignores(modifiers[extra[0]]):
+        extra = []
     # People mean the types that they write, and one wrong word is likelier than one too many and one too few.
     extra_types = sum(position in written for position in extra)
     misspelt = sum(p not in written and modifiers[p] not in form.instruction.modifiers for p in extra)
@@ -111,7 +113,7 @@ def _misspelt_name(mnemonic: Mnemonic, known: Entry | None) -> Problem | None:
 def _mends(
     attempts: list[_Attempt], modifiers: tuple[str, ...], position: int | None
 ) -> dict[str, tuple[str, ...]]:
-    """Each modifier that mends the mnemonic, put at `position` or else added, with the modifiers that result."""
+    """Each modifier that mends the mnemonic, put at `position` or added, with the modifiers that result."""
     found: dict[str, tuple[str, ...]] = {}
     for attempt in attempts:
         if attempt.extra != ([] if position is None else [position]) or not attempt.form.documented:

@@ -53,6 +53,10 @@ def _fits_as_a_whole(operand: Operand, items: list[Arg]) -> bool:
     first, options = items[0], operand.options
     uniform = all((item.type, item.kind == "special") == (first.type, False) for item in items)
     if all(item.kind in _LITERALS for item in items):
+        # Integer literals have 64 bits here.
+        too_wide = first.kind == "integer" and type_family(operand.type) == "bits" and operand.type != ".b64"
+        if uniform and too_wide and not options.keys() & {"wider", "split", "special"}:
+            return False
         return not uniform or not any(literal_fault(operand, item) for item in items)
     sizes = {storage_bits(item.type) for item in items if item.type and item.kind not in _LITERALS}
     if len(sizes) != 1:
@@ -84,6 +88,8 @@ def _elements(operand: Operand, items: dict[int, Arg]) -> Fault | None:
             text = fault.text.replace("must be", "must have as each element", 1)
             return structs.replace(fault, text=text, element=position)
     types = either(map(describe_arg, known.values()), "and")
+    if all(item.kind == "integer" for item in known.values()):
+        return Fault("operand-type", "cannot be made of integer literals alone", "move one into a register")
     return Fault("operand-type", f"must have elements of one type, but has {types}")
 
 
@@ -141,7 +147,7 @@ def _base(operand: Operand, base: Arg) -> Fault | None:
         if "absolute" in options or ".local" in spaces:
             return None
         return Fault("operand-kind", "cannot be a constant address", "move the address into a register")
-    if base.kind in ("register", "special"):
+    if base.kind == "register" or (base.kind == "special" and type_family(spaces[0]) != "opaque"):
         given = plain(base)
         if "only" in options:
             fits, wanted = type_fits(operand, given.type), "a " + either(options["only"].split())
@@ -159,6 +165,8 @@ def _base(operand: Operand, base: Arg) -> Fault | None:
 def _address(operand: Operand, arg: Arg) -> Fault | None:
     if arg.kind == "element" or (arg.kind == "address" and len(arg.items) == 1):
         return _base(operand, arg.items[0]) or decoration_fault(operand, arg)
+    if "bare" in operand.options and arg.kind in ("register", "variable"):
+        return _base(operand, arg)
     if arg.kind == "address":
         return Fault("operand-kind", f"must be one address, but has {plural(len(arg.items), 'part')}")
     hint = "put it in brackets: [{operand}]" if arg.kind in ("register", "variable") else ""

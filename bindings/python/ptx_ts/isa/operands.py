@@ -23,7 +23,7 @@ NAME_KINDS = {
 }
 _OPTIONS = {
     "reg", "imm", "in", "wider", "sized", "only", "also", "sink", "sinks", "special", "symbol",
-    "braces", "split", "layered", "absolute", "table", "any", *NAME_KINDS,
+    "braces", "split", "layered", "absolute", "bare", "table", "any", *NAME_KINDS,
 }  # fmt: skip
 _ROLES: dict[str, Role] = {"": "read", "=": "written", "+": "both"}
 _PART = re.compile(
@@ -274,7 +274,7 @@ def resolve(part: Part, second: bool, scope: Scope, context: Context) -> Operand
 
 
 def slots_behind(parts: list[Part], scope: Scope, name: str | None) -> set[str]:
-    """The slots that decide an operand's type, space and length; or with no name, which operands there are."""
+    """The slots that decide an operand's type, space and length; with no name, which operands there are."""
     texts = ["space"] if name else []
     for part in parts:
         for declared in [*declarations(scope, part.name), parse_declaration(part.type or "")]:

@@ -76,18 +76,15 @@ def _arg(operand, rng):
         arg = Arg("variable", rng.choice(opaque), space=".global")
     elif "imm" in options or (operand.kind == "value" and rng.random() < 0.2):
         arg = _constant(operand, rng)
-    elif "sink" in options and not length and rng.random() < 0.2:
+    elif options.keys() & {"sink", "sinks"} and not length and rng.random() < 0.2:
         arg = Arg("sink")
     else:
         arg = _register(operand, rng)
     if length and (length > 1 or operand.kind == "vector" or rng.random() < 0.3):
         first = Arg("register", ".u32") if "layered" in options else arg
         arg = Arg("vector", items=(first, *[arg] * (length - 1)))
-    if (
-        operand.suffixes
-        and arg.kind in ("register", "address")
-        and (operand.suffix_required or rng.random() < 0.4)
-    ):
+    in_register = (arg.items or [arg])[0].kind == "register" and arg.kind != "vector"
+    if operand.suffixes and in_register and (operand.suffix_required or rng.random() < 0.4):
         arg = arg._replace(suffix=rng.choice(list(operand.suffixes)))
     if operand.sign and arg.kind == "register" and rng.random() < 0.3:
         arg = arg._replace(sign=operand.sign)

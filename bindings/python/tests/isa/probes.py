@@ -50,6 +50,8 @@ def source(probe):
                 return declared(f"%{name}", f".reg {vector} {arg.type} {{}};")
             case "variable" if isa.type_family(arg.type) == "opaque":
                 return f"a_{name}"
+            case "variable" if arg.space == ".param" and re.match(r"st\.|.*::func", probe.mnemonic):
+                return declared("own_param", ".param .b32 {};")
             case "variable":
                 return f"in_{arg.space[1:]}"
             case "special":
