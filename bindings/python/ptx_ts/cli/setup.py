@@ -3,7 +3,7 @@
 import click
 
 from ..editors import helix, nvim
-from ..editors.installation import Change, SetupError, apply, prune
+from ..editors.installation import SetupError, apply, prune
 from .style import failure, printable
 
 _EDITORS = {"nvim": nvim, "helix": helix}
@@ -29,7 +29,7 @@ def command(editor: str, dry_run: bool, uninstall: bool) -> None:
     except SetupError as error:
         click.echo(failure(str(error.path), error), err=True, nl=False)
         raise click.exceptions.Exit(2) from None
-    needed: list[Change] = [change for change in changes if change.action != "none"]
+    needed = [change for change in changes if change.action != "none"]
     for change in needed:
         if not dry_run:
             apply(change)

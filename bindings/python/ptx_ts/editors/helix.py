@@ -72,7 +72,7 @@ def plan(uninstall: bool) -> Plan:
 
 
 def _plan_settings(path: Path, uninstall: bool) -> list[Change]:
-    """The user's text is never rewritten: the block is cut out and put back, and each result is read again."""
+    """The user's text is never rewritten: only the block is cut out and put back."""
     old = decode(read(path) or b"")
     found = _BLOCK.search(old)
     before, after = (old[: found.start()], old[found.end() :]) if found else (old, "")

@@ -31,7 +31,7 @@ def write(path, text):
 
 
 def build_cuda_parser(library):
-    """What nvim-treesitter would build. The grammar's wheel hides its entry point, so this takes the sources."""
+    """What nvim-treesitter would build. It takes the sources, since the wheel hides the entry point."""
     with tempfile.TemporaryDirectory() as folder:
         download = [
             "download",
@@ -93,6 +93,9 @@ class Terminal:
 
     def type(self, text):
         self._tmux("send-keys", "-H", *(f"{byte:x}" for byte in text.encode()))
+
+    def plain(self):
+        return self._tmux("capture-pane", "-p")
 
     def screen(self):
         return Text.from_ansi(self._tmux("capture-pane", "-e", "-p", "-N"))

@@ -153,8 +153,9 @@
 (loc_intermediate_directive _ @comment)
 (file_directive _ @comment)
 (dwarf_directive _ @comment)
+(dwarf_directive (_ _ @comment))
 (section_data _ @comment)
 (section_data (_ _ @comment))
 
-(label name: (identifier) @comment
-  (#match? @comment "^[$]?L_*(tmp|func_begin|func_end|info_string)[0-9]"))
+(label name: (identifier) @comment ":" @comment
+  (#match? @comment "^([$]?L_*(tmp|func_begin|func_end|info_string)[0-9]|:)"))

@@ -8,8 +8,11 @@
   (variable_declaration
     variable: (variable name: (identifier) @name) @definition.constant))
 
-; The first name of a call is its callee. After a register, as in an indirect call, comes a label.
-(instruction
-  opcode: "call"
-  operand: (identifier) @name
-  (#not-match? @name "^[%]")) @reference.call
+; The callee is the first name, before or after the results. In an indirect call it is a register.
+([
+  (instruction opcode: "call" . operand: (identifier) @name)
+  (instruction opcode: "call" . (argument_list) . operand: (identifier) @name)
+  (instruction opcode: "call" (modifier) . operand: (identifier) @name)
+  (instruction opcode: "call" (modifier) . (argument_list) . operand: (identifier) @name)
+] @reference.call
+  (#not-match? @name "^[%]"))
