@@ -58,7 +58,7 @@ ENUM_VALUES = {
         .interleave_layout .rank .swizzle_atomicity .swizzle_mode
     """,
     "Geom": """
-        .1d .2d .2dms .3d .4d .5d .a1d .a2d .a2dms .acube .cube
+        .1d .1d_buffer .2d .2dms .3d .4d .5d .a1d .a2d .a2dms .acube .cube
     """,
     "IndexType": """
         .b2 .b4
