@@ -122,7 +122,8 @@ class Form:
             if self.slots[index].fused and not all(t < index and self.slots[t].fused for t in taken):
                 continue
             if group and any(
-                t > index and groups.get(m) == group for m, t in zip(earlier, taken, strict=False)
+                index < t < len(self.slots) and groups.get(m) == group
+                for m, t in zip(earlier, taken, strict=False)
             ):
                 continue
             yield index

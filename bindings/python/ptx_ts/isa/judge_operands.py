@@ -1,5 +1,6 @@
 """Whether an operand is what its form wants: vectors and addresses here, single values in `judge_scalars`."""
 
+import re
 from itertools import pairwise
 
 from msgspec import structs
@@ -31,11 +32,16 @@ def _element_form(operand: Operand, item: Arg, items: dict[int, Arg]) -> Fault |
             return None
         hint = "at least one element must be a register" if "sink" in options else "name a register"
         return Fault("operand-kind", "cannot have the sink _ here", hint)
-    if item.offset or item.length or item.sign or (item.suffix and "split" not in options):
+    # Unless it expands the instruction as a macro, ptxas checks elements less well than other operands.
+    lax = "plain" not in options
+    overlooked = lax and type_bits(item.type) == 32 and re.fullmatch(r"\.[bh]\d+", item.suffix or "")
+    if item.offset or item.length or item.sign or (item.suffix and not overlooked):
         return Fault("operand-kind", "must have plain registers as its elements")
-    if item.kind in ("unknown", "register"):
+    if item.kind == "unknown" or (item.kind == "register" and (lax or item.type != ".pred")):
         return None
-    if operand.role == "read" and item.kind in (*_LITERALS, "special", "variable") and not item.array:
+    if item.kind in _LITERALS and operand.role == "read":
+        return None
+    if lax and (item.kind == "special" or (item.kind == "variable" and not item.array)):
         return None
     return mismatch("operand-kind", "made of registers", item)
 

@@ -23,7 +23,8 @@ NAME_KINDS = {
 }
 _OPTIONS = {
     "reg", "imm", "in", "wider", "sized", "only", "also", "sink", "sinks", "special", "symbol",
-    "braces", "split", "layered", "absolute", "bare", "table", "any", *NAME_KINDS,
+    "braces", "split", "layered", "plain",
+    "absolute", "bare", "table", "any", *NAME_KINDS,
 }  # fmt: skip
 _ROLES: dict[str, Role] = {"": "read", "=": "written", "+": "both"}
 _PART = re.compile(

@@ -137,6 +137,7 @@ class Scope:
         """For each modifier that ptxas overlooks, the lines that list it. Each line excuses one modifier."""
         groups = self.parent.ignored if self.parent else {}
         for text in self.lists.get("ignored", ()):
+            groups = {value: lines for value, lines in groups.items() if f"-{value}" not in text.split()}
             groups = groups | {value: [*groups.get(value, ()), text] for value in self.values(text)}
         return groups
 

@@ -15,32 +15,55 @@ from mutations import MUTATIONS
 from probes import ptxas_verdicts
 
 
+def mutate(probes, rng, kinds=()):
+    """The probes and four mutants of each, with the name of the mutation."""
+    found = {} if kinds else dict.fromkeys(probes, "none")
+    for probe in probes:
+        for kind in rng.choices(kinds or list(MUTATIONS), k=4):
+            found.setdefault(MUTATIONS[kind](probe, rng), kind)
+    return found
+
+
 def mutants(names, count, seed, kinds=()):
-    """About `count` probes, spread evenly over the opcodes, each with the name of its mutation."""
+    """About `count` mutants of the table's forms, spread evenly over the opcodes."""
     rng = random.Random(seed)
     by_opcode = defaultdict(list)
     for form in forms(names):
         by_opcode[form.instruction.opcode].append(form)
-    found = {}
-    for candidates in by_opcode.values():
-        for _ in range(max(1, count // len(by_opcode) // 4)):
-            if probe := instance(rng.choice(candidates), rng):
-                if not kinds:
-                    found.setdefault(probe, "none")
-                for kind in rng.choices(kinds or list(MUTATIONS), k=4):
-                    found.setdefault(MUTATIONS[kind](probe, rng), kind)
-    return found
+    each = max(1, count // len(by_opcode) // 4)
+    probes = [instance(rng.choice(pool), rng) for pool in by_opcode.values() for _ in range(each)]
+    return mutate(list(filter(None, probes)), rng, kinds)
 
 
-def compare(probes):
-    """Counts of (ptxas rejects, the table rejects), and the disagreements as (probe, missed, message)."""
+def table_verdicts(probes):
+    """For each probe, the table's first problem with it: "" for none."""
+    return {probe: "".join(problem.message for problem in probe.problems()[:1]) for probe in probes}
+
+
+def compare(probes, verdicts=table_verdicts):
+    """Counts of (ptxas rejects, we reject), and the disagreements as (probe, missed, message)."""
     counts, disagreements = Counter(), []
-    for probe, verdict in ptxas_verdicts(probes).items():
-        problems = probe.problems()
-        counts[bool(verdict), bool(problems)] += 1
-        if bool(verdict) != bool(problems):
-            disagreements.append((probe, bool(verdict), verdict or problems[0].message))
+    expected = ptxas_verdicts(probes)
+    for probe, ours in verdicts(expected).items():
+        theirs = expected[probe]
+        counts[bool(theirs), bool(ours)] += 1
+        if bool(theirs) != bool(ours):
+            disagreements.append((probe, bool(theirs), theirs or ours))
     return counts, disagreements
+
+
+def report(disagreements, mutations, examples):
+    """Lines that show some of each kind of disagreement."""
+    groups = defaultdict(list)
+    for probe, missed, message in disagreements:
+        gist = re.sub(r"\d+|\w+(\.[\w:]+)+", "", message)
+        groups["MISSED" if missed else "FALSE ", probe.mnemonic.partition(".")[0], gist].append(
+            (probe, message)
+        )
+    for (label, _, _), group in sorted(groups.items()):
+        for probe, message in group[:examples]:
+            text = re.sub(r"(%\w+)(, \1\b){4,}", lambda run: f"{run[1]} x{run[0].count(',') + 1}", str(probe))
+            yield f"{label} x{len(group)} {text} [{mutations[probe]}] {message[:170]}\n"
 
 
 def summary(counts):
@@ -62,17 +85,7 @@ def summary(counts):
 def main(names, count, seed, kinds, examples):
     probes = mutants(names, count, seed, kinds)
     counts, disagreements = compare(probes)
-    groups = defaultdict(list)
-    for probe, missed, message in disagreements:
-        gist = re.sub(r"\d+|\w+(\.[\w:]+)+", "", message)
-        groups[missed, probe.mnemonic.partition(".")[0], gist].append((probe, message))
-    for (missed, _, _), group in sorted(groups.items()):
-        for probe, message in group[:examples]:
-            text = re.sub(r"(%\w+)(, \1\b){4,}", lambda run: f"{run[1]} x{run[0].count(',') + 1}", str(probe))
-            click.echo(
-                f"{'MISSED' if missed else 'FALSE '} x{len(group)} {text} [{probes[probe]}] {message[:170]}"
-            )
-    click.echo(summary(counts))
+    click.echo("".join(report(disagreements, probes, examples)) + summary(counts))
     sys.exit(bool(disagreements))
 
 

@@ -99,7 +99,8 @@ def _args(signature, rng):
     return tuple(args)
 
 
-def _header(needed):
+def header_for(needed):
+    """A version and a target that meet some requirements, or None."""
     newest = isa.versions()[-1]
     candidates = [*USUAL_TARGETS, *reversed(isa.targets())]
     for target in candidates:
@@ -130,7 +131,7 @@ def instance(form, rng, wanted=None, tries=TRIES):
         for _ in range(4):
             signature = rng.choice(match.signatures)
             args = _args(signature, rng)
-            header = _header(isa.signature_requirements(signature, args))
+            header = header_for(isa.signature_requirements(signature, args))
             if header and not (probe := Probe(mnemonic.text, args, *header)).problems():
                 return probe
     return None

@@ -116,12 +116,15 @@ def module(probes):
     return "\n".join(lines) + "\n"
 
 
+def arch_for(name):
+    """The `-arch` that runs only the front end on a module for this target. An old one needs a newer one."""
+    target = isa.find_target(name)
+    return f"compute_{max(target.number, 86)}{target.suffix}"
+
+
 def _assemble(probes, tail=""):
     """Whether ptxas takes the probes, and its errors as (line, message)."""
-    target = isa.find_target(probes[0].target)
-    # An old target is accepted under a newer architecture.
-    arch = f"{target.number}{target.suffix}" if target.number >= 86 else "86"
-    result = ptxas(module(probes) + tail, f"-arch=compute_{arch}")
+    result = ptxas(module(probes) + tail, f"-arch={arch_for(probes[0].target)}")
     errors = re.findall(r"line (\d+); (?:error|fatal) *: (.*)", result.stderr)
     return result.returncode == 0, [(int(line), text) for line, text in errors] or [
         (0, result.stderr or "crash")
