@@ -29,9 +29,8 @@ def main(count, seed, only, examples):
         for name, theirs, ours, lines in moved_headers(seed):
             both, either, modules = both + len(theirs & ours), either + len(theirs | ours), modules + 1
             for line in sorted(theirs ^ ours)[:examples]:
-                click.echo(
-                    f"{'MISSED' if line in theirs else 'FALSE '} {name}:{line}: {lines[line - 1].strip()[:150]}"
-                )
+                label = "MISSED" if line in theirs else "FALSE "
+                click.echo(f"{label} {name}:{line}: {lines[line - 1].strip()[:150]}")
         click.echo(
             f"moved headers: {modules} modules; both blame {both} of the {either} lines that either does"
         )

@@ -179,10 +179,20 @@ def _address(operand: Operand, arg: Arg) -> Fault | None:
     return mismatch("operand-kind", operand.describe(), arg, hint)
 
 
+def _subscript(array: Arg, index: Arg) -> Fault | None:
+    if array.kind != "unknown" and not array.array:
+        return Fault("operand-kind", "has an index, but does not name an array")
+    if index.kind == "float" or type_family(index.type) not in ("bits", "integer", ""):
+        return Fault("operand-type", f"must have an integer as its index, not {describe_arg(index)}")
+    return None
+
+
 def operand_fault(operand: Operand, arg: Arg) -> Fault | None:
     """What is wrong with `arg` as this operand."""
     if arg.kind == "unknown" or "any" in operand.options:
         return None
+    if arg.kind == "element" and (fault := _subscript(*arg.items)):
+        return fault
     if operand.kind == "address":
         return _address(operand, arg)
     if operand.kind == "list":

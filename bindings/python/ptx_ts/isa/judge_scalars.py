@@ -140,7 +140,7 @@ def register_fault(operand: Operand, arg: Arg) -> Fault | None:
 def scalar_fault(operand: Operand, arg: Arg) -> Fault | None:
     """What is wrong with an operand where the form wants a single value. `arg` has been through `plain`."""
     options = operand.options
-    named = {"kernel": "function", "variable": "table"}.get(arg.kind, arg.kind)
+    named = "table" if arg.kind == "variable" else arg.kind
     fault: Fault | None
     if named in options and named in (*NAME_KINDS, "table"):
         fault = None

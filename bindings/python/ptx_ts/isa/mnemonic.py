@@ -138,6 +138,14 @@ class Mnemonic:
         return self.matches[0].form.category if self.matches else None
 
     @property
+    def fused(self) -> int:
+        """How many of the first modifiers ptxas reads as one word with the opcode, so with no blank between."""
+        if not self.matches:
+            return 0
+        form, values = self.matches[0].form, self.matches[0].values
+        return len(form.instruction.prefix) + sum(slot.fused and slot.name in values for slot in form.slots)
+
+    @property
     def signatures(self) -> list[Signature]:
         """Each list of operands that it takes."""
         return [signature for match in self.matches for signature in match.signatures]

@@ -1,4 +1,4 @@
-"""The comparison with ptxas, made through `ptx_ts.check` on text, and with real code as the starting point."""
+"""The comparison with ptxas through `ptx_ts.check` on text, and with real code as the starting point."""
 
 import random
 import re
@@ -57,7 +57,7 @@ def _as_probe(instruction, symbols):
 
 
 def corpus_mutants(names, count, seed, files=None):
-    """Like `differential.mutants`, starting from one instance of each mnemonic in some files of the corpus."""
+    """Like `differential.mutants`, from one instance of each mnemonic in some files of the corpus."""
     rng = random.Random(seed)
     paths = [row["file"] for row in corpus_files("ok") if row["file"].stat().st_size <= LARGEST_SEED_FILE]
     by_opcode = defaultdict(dict)

@@ -139,6 +139,29 @@ def test_header_problems_say_what_the_file_has_and_what_it_needs():
     assert problems("shfl.up.b32", (R, R, R, R), (8, 0), "sm_60") == ()
 
 
+def test_fused_modifiers_are_counted():
+    texts = ("mul.lo.s32", "cp.async.wait_all", "add.s32", "frob.x")
+    assert [isa.lookup_text(text).fused for text in texts] == [1, 2, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "args", "meant"),
+    [
+        ("ld.global.f32", (vector(F, F), AT), "ld.global.v2.f32"),
+        ("ld.global.v4.f32", (F, AT), "ld.global.f32"),
+        ("ld.global.f32", (F, AT, RD), "ld.global.L2::cache_hint.f32"),
+        (
+            "ld.global.f32",
+            (F, Arg("address", items=(Arg("variable", ".f32", space=".shared"),))),
+            "ld.shared.f32",
+        ),
+        ("add", (RD, RD, RD), "add.u64"),
+    ],
+)
+def test_the_help_names_the_mnemonic_that_takes_these_operands(text, args, meant):
+    assert problems(text, args)[0].help.endswith(meant)
+
+
 def test_requirements_include_those_of_special_registers():
     needed = isa.requirements(isa.lookup_text("mov.u32"), (R, Arg("special", name="%cluster_ctarank")))
     assert isa.lowest_version(needed) == (7, 8)
