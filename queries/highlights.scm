@@ -93,6 +93,8 @@
 (parameter name: (identifier) @variable.parameter)
 
 (instruction
+  opcode: _
+  .
   modifier: (state_space) @keyword.modifier
   operand: (address base: (identifier) @variable.parameter)
   (#match? @keyword.modifier "^.param"))

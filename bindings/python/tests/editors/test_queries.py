@@ -15,7 +15,8 @@ from support import ROOT, case_files
 
 # From the editors' manuals. Neovim's highlight names are read from its help, in test_nvim.py.
 HELIX_CAPTURES = {
-    "highlights": r"""attribute | comment | constant\.(builtin|numeric\.(integer|float)) | function(\.builtin)?
+    "highlights": r"""attribute | comment
+        | constant\.(builtin|numeric\.(integer|float)) | function(\.builtin)?
         | keyword\.(control\.(conditional|return)|directive|function|storage\.modifier) | label | namespace
         | operator | punctuation\.(bracket|delimiter) | special | string | type
         | variable(\.builtin|\.parameter|\.other\.member)?""",

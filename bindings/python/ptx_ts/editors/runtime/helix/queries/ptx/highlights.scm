@@ -89,6 +89,8 @@
 (parameter name: (identifier) @variable.parameter)
 
 (instruction
+  opcode: _
+  .
   modifier: (state_space) @keyword.storage.modifier
   operand: (address base: (identifier) @variable.parameter)
   (#match? @keyword.storage.modifier "^.param"))
