@@ -139,7 +139,7 @@ class Mnemonic:
 
     @property
     def fused(self) -> int:
-        """How many of the first modifiers ptxas reads as one word with the opcode, so with no blank between."""
+        """How many of the first modifiers ptxas reads as one word with the opcode: no blank between."""
         if not self.matches:
             return 0
         form, values = self.matches[0].form, self.matches[0].values

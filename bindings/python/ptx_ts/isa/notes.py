@@ -14,6 +14,7 @@ from .wording import either
 _TRIES = 2000
 _PHRASES = [
     (r"\bhas\((\w+)\)", r"operand \1"),
+    (r"\btype_of\((\w+)\)", r"the type of \1"),
     (r"\bsuffix\((\w+)\)", r"a suffix on \1"),
     (r'\bis_a\((\w+), "(\w+)"\)', r"\2 as \1"),
     (r"\bbits\((\S+)\)", r"bits of \1"),
@@ -94,10 +95,9 @@ def requirement_notes(form: Form) -> list[str]:
 
 
 def rule_notes(form: Form) -> list[str]:
-    """The reasons of the rules that can be broken in a form."""
-    return list(
-        dict.fromkeys(rule.reason for rule in form.scope.rules if True in _outcomes(form, rule.broken))
-    )
+    """A form's notes, and the reasons of the rules that can be broken in it."""
+    reasons = (rule.reason for rule in form.scope.rules if True in _outcomes(form, rule.broken))
+    return [*form.scope.listed("note"), *dict.fromkeys(reasons)]
 
 
 def slot_values(form: Form) -> dict[str, list[str]]:

@@ -16,7 +16,7 @@ Values = dict[str, bool]
 _DEFINITION = re.compile(r"((?:[$.]|flag |let )\w+) *= *(.*)")
 _DECLARATION = re.compile(r"(\w+(?:, *\w+)*):(?: +|$)(.*)")
 _PROPERTIES = ("category", "link", "class", "extends", "undocumented")
-_LISTS = ("summary", "ordered", "repeatable", "ignored", "require", "forbid", "since", "removed")
+_LISTS = ("summary", "note", "ordered", "repeatable", "ignored", "require", "forbid", "since", "removed")
 
 
 class Condition(Struct, frozen=True):
@@ -164,7 +164,8 @@ class Scope:
                 names.append(name)
         return Condition(compiled, tuple(dict.fromkeys(names)), reads_operands)
 
-    def _all(self, keyword: str) -> list[str]:
+    def listed(self, keyword: str) -> list[str]:
+        """The text of each line with a keyword, from the outermost scope in."""
         return [text for scope in reversed(self.chain) for text in scope.lists.get(keyword, ())]
 
     @cached_property
@@ -172,7 +173,7 @@ class Scope:
         """The rules of this scope and all around it."""
         rules = []
         for keyword in ("forbid", "require"):
-            for text in self._all(keyword):
+            for text in self.listed(keyword):
                 body, reason = cut(text, ": ")
                 if not reason:
                     raise TableError(f"the rule `{text}` gives no reason")
@@ -188,7 +189,7 @@ class Scope:
         """The requirements of this scope and all around it."""
         gates = []
         for keyword in ("since", "removed"):
-            for text in self._all(keyword):
+            for text in self.listed(keyword):
                 body, advice = cut(text, ": ")
                 body, condition = cut(body, " if ")
                 body, modifiers = cut(body, " for ")

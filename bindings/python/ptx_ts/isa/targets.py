@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -147,16 +147,27 @@ class Requirement(Struct, frozen=True):
         return "is refused " + ", or ".join(map(str.strip, ends))
 
 
-def lowest_version(requirements: Iterable[Requirement], target: str | None = None) -> Version | None:
-    """The first ISA version that has `target` and meets all the requirements on it; None if none does."""
-    unique = set(requirements)
+def _essence(requirements: Iterable[Requirement]) -> frozenset[Requirement]:
+    """Requirements without what makes them, so that the many that ask the same share one answer."""
+    return frozenset(Requirement("", each.needs, each.removed) for each in requirements)
+
+
+@lru_cache(maxsize=8192)
+def _lowest_version(needed: frozenset[Requirement], target: str | None) -> Version | None:
+    if not all(each.met(None, target) for each in needed):
+        return None
     known = find_target(target) if target else None
     floor = (known and known.since) or versions()[0]
-    fitting = (v for v in versions() if v >= floor and all(each.met(v, target) for each in unique))
+    fitting = (v for v in versions() if v >= floor and all(each.met(v, target) for each in needed))
     return next(fitting, None)
+
+
+def lowest_version(requirements: Iterable[Requirement], target: str | None = None) -> Version | None:
+    """The first ISA version that has `target` and meets all the requirements on it; None if none does."""
+    return _lowest_version(_essence(requirements), target)
 
 
 def targets_meeting(requirements: Iterable[Requirement]) -> list[str]:
     """The targets on which some ISA version meets all the requirements."""
-    unique = set(requirements)
-    return [name for name in targets() if lowest_version(unique, name)]
+    needed = _essence(requirements)
+    return [name for name in targets() if _lowest_version(needed, name)]
