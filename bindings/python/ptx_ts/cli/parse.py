@@ -7,14 +7,14 @@ import click
 
 from ..diagnostic import Diagnostic, syntax_diagnostics
 from ..sources.paths import PTX_GLOBS
-from ..sources.reading import read_sources
+from ..sources.reading import display_name, read_sources, skipped_note
 from ..sources.source import Source
 from ..syntax.parser import parse_pieces, require_shallow
 from ..text import decode
 from . import options
 from .diagnostics import Layout, report
 from .runner import Outcome, finish, run
-from .style import place, printable
+from .style import failure, place, printable
 
 
 @click.command("parse")
@@ -39,7 +39,10 @@ def command(
 def _parse_file(layout: Layout, path: str) -> Outcome:
     output = []
     failed = False
-    for source in read_sources(path):
+    sources = read_sources(path)
+    if not sources or sources[0].kind == "asm":
+        return _parse_statements(layout, display_name(path), sources)
+    for source in sources:
         errors, summary = _parse(source)
         failed |= bool(errors)
         if errors:
@@ -48,6 +51,16 @@ def _parse_file(layout: Layout, path: str) -> Outcome:
             line, column = source.span(0, 0)[2:4] if source.kind != "ptx" else (1, 1)
             output.append(f"{place(source.path, line, column, layout.color)} ok: {printable(summary)}\n")
     return Outcome("".join(output), found=failed)
+
+
+def _parse_statements(layout: Layout, name: str, sources: list[Source]) -> Outcome:
+    """A C++ file gets one line for all its asm statements."""
+    errors = list(dict.fromkeys(error for source in sources for error in _parse(source)[0]))
+    count = len({source.start for source in sources})
+    summary = f"{place(name, 1, 1, layout.color)} ok: {count} asm statement{'s' * (count != 1)} with PTX\n"
+    output = report(errors, sources[0].file, layout) if errors else summary * (layout.format == "human")
+    note = skipped_note(sources)
+    return Outcome(output, note and failure(name, note), found=bool(errors))
 
 
 def _parse(source: Source) -> tuple[list[Diagnostic], str]:

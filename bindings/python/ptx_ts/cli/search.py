@@ -10,7 +10,7 @@ import click
 
 from ..exceptions import QueryError
 from ..sources.paths import CUDA_GLOBS
-from ..sources.reading import display_name, read_sources
+from ..sources.reading import display_name, read_sources, skipped_note
 from ..sources.source import File, Source
 from . import options
 from .excerpt import excerpt
@@ -113,18 +113,25 @@ def show_mistake(error: QueryError, text: str, name: str) -> None:
 def _search_file(searcher: Searcher, settings: Settings, path: str) -> Outcome:
     hits: list[tuple[Source, Hit]] = []
     damaged = False
-    for source in read_sources(path):
+    sources = read_sources(path)
+    for source in sources:
         found = searcher(source)
-        hits += ((source, hit) for hit in found.hits if _is_selected(hit.function, settings.kernels))
+        hits += ((source, hit) for hit in found.hits if _is_selected(source, hit, settings.kernels))
         damaged |= found.has_syntax_errors
     name = display_name(path)
     warning = "has syntax errors, so matches may be missing; `ptx-ts parse` lists them"
     output = "".join(_output(name, hits, settings)) if hits and not settings.quiet else ""
-    return Outcome(output, failure(name, warning) if damaged else "", found=bool(hits))
+    notes = (warning * damaged, "" if settings.quiet else skipped_note(sources))
+    return Outcome(output, "".join(failure(name, note) for note in notes if note), found=bool(hits))
 
 
-def _is_selected(function: str | None, globs: Sequence[str]) -> bool:
-    return not globs or (function is not None and any(fnmatchcase(function, glob) for glob in globs))
+def _is_selected(source: Source, hit: Hit, globs: Sequence[str]) -> bool:
+    if source.is_repeat(hit.start, hit.end):
+        return False
+    if not globs:
+        return True
+    function = hit.function or source.function
+    return function is not None and any(fnmatchcase(function, glob) for glob in globs)
 
 
 def _output(path: str, hits: list[tuple[Source, Hit]], settings: Settings) -> Iterable[str]:
@@ -153,7 +160,7 @@ def _record(source: Source, hit: Hit) -> dict[str, object]:
         "path": source.path,
         **position(source.span(hit.start, hit.end)),
         "text": text(hit.start, hit.end),
-        "function": hit.function,
+        "function": hit.function or source.function,
         "captures": {name: [text(*each) for each in ranges] for name, ranges in hit.captures.items()},
         **({"module": source.label} if source.label else {}),
     }
@@ -168,7 +175,8 @@ def _line(source: Source, hit: Hit, color: bool) -> str:
         )
         text, left, right = before + inside + after, len(before), len(before) + len(inside)
     emphasis = (0, 0) if hit.start <= hit.statement[0] and hit.end >= hit.statement[1] else (left, right)
-    return f"{place(source.path, span.line, span.column, color)}{paint(text, color, emphasis)}\n"
+    label = styled(f"[{source.label}] ", "faint", color) if source.label else ""
+    return f"{place(source.path, span.line, span.column, color)}{label}{paint(text, color, emphasis)}\n"
 
 
 def _with_context(hits: list[tuple[Source, Hit]], settings: Settings) -> Iterator[str]:

@@ -1,12 +1,15 @@
 """From one path to the PTX in it."""
 
 import codecs
+import contextlib
 import os
 import re
 import sys
+from collections.abc import Sequence
 
 from .. import limits
 from ..exceptions import InputError
+from .binaries import MAGIC_BYTES, binary_modules, is_binary, modules_in_memory
 from .listing import is_listing, listed_modules
 from .paths import STDIN
 from .source import File, Source
@@ -44,12 +47,29 @@ def display_name(path: str) -> str:
 
 
 def read_sources(path: str) -> list[Source]:
-    """The modules at a path. Raises `InputError` if it holds something else than PTX."""
+    """The modules at a path. Raises `InputError` if it holds something else than PTX.
+
+    A C++ file gives the PTX of its asm statements, which may be none.
+    """
+    if path != STDIN and os.path.isfile(path):
+        # A library may be far larger than the limit, and only cuobjdump needs to read it.
+        with contextlib.suppress(OSError), open(path, "rb") as stream:
+            if is_binary(stream.read(MAGIC_BYTES)):
+                return binary_modules(path, path)
     return sources_of(read_file(path))
 
 
 def sources_of(file: File) -> list[Source]:
+    """Like `read_sources`, for a file in memory."""
+    if is_binary(file.data):
+        return modules_in_memory(file)
     require_text(file.data)
+    if is_cpp(file):
+        if b"asm" not in file.data:
+            return []
+        from .asm.source import asm_sources
+
+        return [*asm_sources(file)]
     if not is_listing(file.data):
         return [Source(file, file.data)]
     if modules := list(listed_modules(file)):
@@ -57,8 +77,19 @@ def sources_of(file: File) -> list[Source]:
     raise InputError("this cuobjdump listing holds no PTX; make it with `cuobjdump -ptx`")
 
 
+def skipped_note(sources: Sequence[Source]) -> str:
+    """How many asm statements among `sources` cannot be read in full, or "" if all can."""
+    if not sources or sources[0].kind != "asm":
+        return ""
+    from .asm.source import describe_skipped
+
+    return describe_skipped(sources)
+
+
 def require_plain_ptx(file: File) -> Source:
     """The one source of a file that holds nothing but PTX. Only such a file may be rewritten."""
+    if is_binary(file.data):
+        raise InputError("this is a binary, not a file of PTX")
     if is_cpp(file):
         raise InputError("this is a C++ source, not a file of PTX")
     if is_listing(file.data):
@@ -68,8 +99,17 @@ def require_plain_ptx(file: File) -> Source:
 
 
 def is_cpp(file: File) -> bool:
-    """By its name, unless it starts like a PTX module."""
-    return file.path.lower().endswith(_CPP_SUFFIXES) and not _HEADER.match(file.data)
+    """By its name, or by its asm statements if that says nothing. Not if it starts like a PTX module."""
+    name = file.path.lower()
+    if name.endswith(".ptx") or _HEADER.match(file.data):
+        return False
+    if name.endswith(_CPP_SUFFIXES):
+        return True
+    if b"asm" not in file.data or is_listing(file.data):
+        return False
+    from .asm.source import has_statement
+
+    return has_statement(file.data)
 
 
 def require_text(data: bytes) -> None:

@@ -90,6 +90,15 @@ class Source:
     def path(self) -> str:
         return self.file.path
 
+    @property
+    def function(self) -> str | None:
+        """For inline asm, the name of the C++ function or macro that it stands in."""
+        return None
+
+    def is_repeat(self, start: int, end: int) -> bool:
+        """Whether an earlier source has this range too, as the variants of one asm statement may."""
+        return False
+
     def file_offset(self, offset: int) -> int:
         return self.start + offset
 

@@ -1,0 +1,78 @@
+"""The PTX in objects, archives, libraries, executables and fatbins, which NVIDIA's cuobjdump takes out."""
+
+import os
+import re
+import sys
+
+from ..exceptions import InputError
+from ..text import decode
+from .listing import listed_modules
+from .source import File, Source
+
+# ELF, an archive, a fatbin, a Windows executable or library, and a Windows object for x64 or Arm.
+_MAGIC = re.compile(
+    rb"\x7fELF|!<arch>\n|!<thin>\n|\x50\xed\x55\xba|MZ.\0|\x64[\x86\xaa]|\0\0\xff\xff", re.DOTALL
+)
+MAGIC_BYTES = 8
+
+
+def is_binary(data: bytes) -> bool:
+    return _MAGIC.match(data) is not None
+
+
+def find_cuobjdump() -> str:
+    """The one on PATH, or else the one that the `cuobjdump` extra installs."""
+    import glob
+    import shutil
+
+    pattern = os.path.join("nvidia", "*", "bin")
+    folders = (
+        os.path.join(root, folder)
+        for root in sys.path
+        if os.path.basename(root) in ("site-packages", "dist-packages")
+        for folder in sorted(glob.glob(pattern, root_dir=root), reverse=True)
+    )
+    tool = shutil.which("cuobjdump") or shutil.which("cuobjdump", path=os.pathsep.join(folders))
+    if not tool:
+        raise InputError(
+            "reading a binary takes NVIDIA's cuobjdump, which is not on PATH; "
+            "install it with `pip install 'tree-sitter-ptx[cuobjdump]'`"
+        )
+    return tool
+
+
+def binary_modules(path: str, name: str) -> list[Source]:
+    """The modules of the binary at `path`, called `name`. Their lines are those of `cuobjdump -ptx`."""
+    import subprocess
+
+    tool = find_cuobjdump()
+    try:
+        # No absolute path looks like an option.
+        command = [tool, "-ptx", os.path.realpath(path)]
+        result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    except OSError as error:
+        raise InputError(f"cannot run {tool}: {error.strerror}") from None
+    if b"does not contain device code" in result.stderr and result.returncode:
+        raise InputError("this binary holds no PTX, nor any other CUDA code")
+    if result.returncode:
+        reason = " ".join(decode(result.stderr).split()) or f"exit status {result.returncode}"
+        raise InputError(f"{tool} could not read this binary: {reason}")
+    if modules := list(listed_modules(File(name, result.stdout), "binary")):
+        return modules
+    architectures = dict.fromkeys(map(decode, re.findall(rb"(?m)^arch = (\S+)", result.stdout)))
+    raise InputError(
+        f"this binary holds no PTX, only machine code{' for ' * bool(architectures)}"
+        f"{', '.join(architectures)}; nvcc keeps PTX with an option such as -gencode arch=compute_90,"
+        "code=compute_90"
+    )
+
+
+def modules_in_memory(file: File) -> list[Source]:
+    """For a binary that came through a pipe: cuobjdump reads only files."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, "binary")
+        with open(path, "wb") as stream:
+            stream.write(file.data)
+        return binary_modules(path, file.path)
