@@ -1,6 +1,16 @@
 """The public names of `ptx_ts`. Type checkers read this, and so does the package, to import on demand."""
 
 from . import ops as ops
+from .analysis.cfg import BasicBlock as BasicBlock
+from .analysis.cfg import ControlFlow as ControlFlow
+from .analysis.cfg import Edge as Edge
+from .analysis.cfg import control_flow as control_flow
+from .analysis.demangle import demangle as demangle
+from .analysis.diff import Change as Change
+from .analysis.diff import diff as diff
+from .analysis.extract import NoSuchKernel as NoSuchKernel
+from .analysis.extract import extract as extract
+from .analysis.stats import stats as stats
 from .ast.declarations import Attribute as Attribute
 from .ast.declarations import Parameter as Parameter
 from .ast.declarations import Pointer as Pointer

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
 from functools import partial
-from typing import Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import click
 
@@ -16,6 +15,9 @@ from . import options
 from .excerpt import excerpt
 from .runner import Outcome, finish, run
 from .style import failure, paint, place, printable, styled
+
+if TYPE_CHECKING:
+    from ..ast.locations import Location
 
 _LINE_BREAK = re.compile(r"[ \t]*(?://[^\n]*)?\r?\n\s*")
 _JSON_TEXT_BYTES = 2**16
@@ -46,6 +48,8 @@ class Settings(NamedTuple):
     quiet: bool
     context: int
     fail_if_found: bool
+    demangle: bool
+    source: bool
     as_json: bool
     color: bool
     globs: Sequence[str]
@@ -77,6 +81,12 @@ def search_options(command: options.F) -> options.F:
             ),
             click.option(
                 "--fail-if-found", is_flag=True, help="Exit with 1 if there is a match, and with 0 if not."
+            ),
+            click.option(
+                "--demangle", is_flag=True, help="Spell out C++ names, and name the function of each match."
+            ),
+            click.option(
+                "--source", is_flag=True, help="Show the source position that .loc gives each match."
             ),
             options.as_json,
             options.color,
@@ -130,8 +140,10 @@ def _is_selected(source: Source, hit: Hit, globs: Sequence[str]) -> bool:
         return False
     if not globs:
         return True
+    from ..analysis.demangle import matches
+
     function = hit.function or source.function
-    return function is not None and any(fnmatchcase(function, glob) for glob in globs)
+    return function is not None and matches(function, globs)
 
 
 def _output(path: str, hits: list[tuple[Source, Hit]], settings: Settings) -> Iterable[str]:
@@ -140,14 +152,14 @@ def _output(path: str, hits: list[tuple[Source, Hit]], settings: Settings) -> It
 
         if settings.counts or settings.files_with_matches:
             return [json_line({"path": path, "count": len(hits)})]
-        return (json_line(_record(source, hit)) for source, hit in hits)
+        return (json_line(_record(source, hit) | _extras(source, hit, settings)) for source, hit in hits)
     if settings.files_with_matches:
         return [styled(path, "path", settings.color) + "\n"]
     if settings.counts:
         return [f"{styled(path, 'path', settings.color)}:{len(hits)}\n"]
     if settings.context:
         return _with_context(hits, settings)
-    return (_line(source, hit, settings.color) for source, hit in hits)
+    return (_line(source, hit, settings) for source, hit in hits)
 
 
 def _record(source: Source, hit: Hit) -> dict[str, object]:
@@ -166,17 +178,55 @@ def _record(source: Source, hit: Hit) -> dict[str, object]:
     }
 
 
-def _line(source: Source, hit: Hit, color: bool) -> str:
+def _extras(source: Source, hit: Hit, settings: Settings) -> dict[str, object]:
+    if not (settings.demangle or settings.source):
+        return {}
+    from .annotations import demangled_text, location_record
+
+    extras: dict[str, object] = {}
+    if settings.demangle:
+        function = hit.function or source.function
+        extras["demangled"] = function and demangled_text(function)
+    if settings.source:
+        extras["source"] = location_record(_location(source, hit))
+    return extras
+
+
+def _line(source: Source, hit: Hit, settings: Settings) -> str:
+    color = settings.color
     span = source.span(hit.start, hit.end)
     text, left, right = excerpt(source.data, *hit.statement, (hit.start, hit.end))
+    note = ""
     if "\n" in text:
-        before, inside, after = (
-            _LINE_BREAK.sub(" ", part) for part in (text[:left], text[left:right], text[right:])
+        text, left, right = _rewritten(partial(_LINE_BREAK.sub, " "), text, left, right)
+    if settings.demangle or settings.source:
+        from .annotations import demangled_text, remark
+
+        function = hit.function or source.function
+        note = styled(
+            remark(
+                function if settings.demangle else None, _location(source, hit) if settings.source else None
+            ),
+            "faint",
+            color,
         )
-        text, left, right = before + inside + after, len(before), len(before) + len(inside)
+        if settings.demangle:
+            text, left, right = _rewritten(demangled_text, text, left, right)
     emphasis = (0, 0) if hit.start <= hit.statement[0] and hit.end >= hit.statement[1] else (left, right)
     label = styled(f"[{source.label}] ", "faint", color) if source.label else ""
-    return f"{place(source.path, span.line, span.column, color)}{label}{paint(text, color, emphasis)}\n"
+    return f"{place(source.path, span.line, span.column, color)}{label}{paint(text, color, emphasis)}{note}\n"
+
+
+def _rewritten(change: Callable[[str], str], text: str, left: int, right: int) -> tuple[str, int, int]:
+    """`text` changed, and where its part from `left` to `right` then is."""
+    before, inside, after = map(change, (text[:left], text[left:right], text[right:]))
+    return before + inside + after, len(before), len(before) + len(inside)
+
+
+def _location(source: Source, hit: Hit) -> "Location | None":
+    from .annotations import source_position
+
+    return source_position(source, hit.statement[0]) if hit.function else None
 
 
 def _with_context(hits: list[tuple[Source, Hit]], settings: Settings) -> Iterator[str]:
@@ -190,7 +240,7 @@ def _with_context(hits: list[tuple[Source, Hit]], settings: Settings) -> Iterato
         if index and first > shown + 1:
             yield "--\n"
         yield from _context_lines(source.file, range(first, span.line), settings.color)
-        yield _line(source, hit, settings.color)
+        yield _line(source, hit, settings)
         last = span.end_line + settings.context
         if index + 1 < len(hits) and hits[index + 1][0].file is source.file:
             last = min(last, spans[index + 1].line - 1)

@@ -1,0 +1,115 @@
+"""C++ and Rust names as their authors wrote them, and choosing kernels by name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from ..ast.structure import Definition
+
+D = TypeVar("D", bound="Definition")
+
+# The demangler recurses once for each level of a name, and has no limit of its own.
+_LONGEST_NAME = 2**14
+_BRACKET = re.compile(r"[<>()\[\]{}]")
+_ANONYMOUS = "(anonymous namespace)::"
+
+
+def demangle(name: str) -> str:
+    """The name in the source language, or `name` itself if it is not mangled.
+
+    >>> demangle("_Z5saxpyifPKfPf")
+    'saxpy(int, float, float const*, float*)'
+    """
+    if not name.startswith(("_Z", "_R")) or len(name) > _LONGEST_NAME:
+        return name
+    import pycxxfilt
+
+    try:
+        return pycxxfilt.demangle(name) or name
+    except ValueError:
+        return name
+
+
+def short_name(name: str) -> str:
+    """The demangled name without its return type, template arguments and parameters."""
+    text = demangle(name).replace(_ANONYMOUS, "")
+    start, _, bare, _ = _landmarks(text)
+    return text[start:bare] or text
+
+
+def matches(name: str, globs: Iterable[str]) -> bool:
+    """Whether a glob matches the name, mangled or demangled. Blanks do not count.
+
+    `void ns::f<int>(int*)` also answers to `ns::f<int>(int*)`, `ns::f<int>`, `ns::f`, `f<int>` and `f`.
+    """
+    return any(_matches(name, glob) for glob in globs)
+
+
+def select(definitions: Iterable[D], globs: str | Sequence[str]) -> list[D]:
+    """Those that a glob matches, or all if there is no glob.
+
+    A whole name chooses its owner alone, so the star in `f(float*)` does not bring in `f(float**)`.
+    """
+    everything = list(definitions)
+    chosen: set[int] = set()
+    for glob in [globs] if isinstance(globs, str) else globs:
+        found = [each for each in everything if _matches(each.name, glob)]
+        whole = _squeezed(glob)
+        exact = [each for each in found if each.name == glob] or [
+            each for each in found if "*" in glob and whole in _spellings(each.name)
+        ]
+        chosen.update(map(id, exact or found))
+    return [each for each in everything if id(each) in chosen or not globs]
+
+
+@lru_cache(maxsize=1024)
+def _matches(name: str, glob: str) -> bool:
+    if fnmatchcase(name, glob):
+        return True
+    glob = _squeezed(glob)
+    return any(each == glob or fnmatchcase(each, glob) for each in _spellings(name))
+
+
+def _squeezed(text: str) -> str:
+    return text.replace(_ANONYMOUS, "").replace(" ", "")
+
+
+def _spellings(name: str) -> set[str]:
+    text = demangle(name).replace(_ANONYMOUS, "")
+    if text == name:
+        return set()
+    start, last, bare, end = _landmarks(text)
+    parts = (text[first:stop] for first in (start, last) for stop in (bare, end, None))
+    return set(map(_squeezed, (text, *parts)))
+
+
+def _landmarks(text: str) -> tuple[int, int, int, int]:
+    """Where the name starts, where its last part starts and ends, and where the parameters start."""
+    outline = _outline(text)
+    end = outline.rfind("(") if "(" in outline else len(text)
+    start = outline.rfind(" ", 0, end) + 1
+    last = outline.rfind("::", start, end) + 2 if "::" in outline[start:end] else start
+    return start, last, last + len(re.split(r"[<\[]", outline[last:end])[0]), end
+
+
+def _outline(text: str) -> str:
+    """`text` with all that is between brackets blotted out."""
+    parts = []
+    depth = done = 0
+    for bracket in _BRACKET.finditer(text):
+        if bracket[0] in "<([{":
+            if not depth:
+                parts.append(text[done : bracket.end()])
+                done = bracket.end()
+            depth += 1
+        elif depth:
+            depth -= 1
+            if not depth:
+                parts.append("_" * (bracket.start() - done))
+                done = bracket.start()
+    return "".join(parts) + text[done:]

@@ -1,0 +1,69 @@
+"""What the commands that answer questions share: reading modules, and saying what an answer is about."""
+
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ..analysis.demangle import demangle, short_name
+from ..ast.node import Statement
+from ..ast.parsing import parse_source
+from ..ast.structure import Definition, Kernel, Module
+from ..exceptions import InputError
+from ..sources.reading import read_sources
+from .runner import Outcome, finish, show
+from .style import failure, place, printable, styled
+
+NO_SUCH_KERNEL = "no kernel or function has this name"
+_LONGEST_TITLE = 200
+
+
+def read_modules(path: str) -> list[Module]:
+    """The modules of a PTX file, a listing or a binary."""
+    sources = read_sources(path)
+    if not sources or sources[0].kind == "asm":
+        raise InputError("this is a C++ source, which has no kernels of PTX; compile it with `nvcc -ptx`")
+    return list(map(parse_source, sources))
+
+
+def definitions(module: Module) -> list[Definition]:
+    return [each for each in module.statements if isinstance(each, Definition)]
+
+
+def kind_of(definition: Definition) -> str:
+    return "kernel" if isinstance(definition, Kernel) else "function"
+
+
+def title(name: str) -> str:
+    """A demangled name. One that would fill the screen is cut short."""
+    text = demangle(name)
+    return text if len(text) <= _LONGEST_TITLE or text == name else f"{short_name(name)}…"
+
+
+def start_of(statement: Statement) -> tuple[str, int, int]:
+    """The path, line and column of a statement that was read."""
+    origin = statement.origin
+    assert origin is not None
+    return origin.source.path, *origin.source.span(origin.start, origin.start)[2:4]
+
+
+def heading(statement: Statement, subject: str, rest: str, color: bool) -> str:
+    """`path:line:column: [sm_90] subject rest`"""
+    label = statement.origin.source.label if statement.origin else ""
+    words = styled(f"[{label}] " if label else "", "faint", color) + styled(subject, "strong", color)
+    return f"{place(*start_of(statement), color)} {words}{printable(rest)}\n"
+
+
+def record(statement: Statement) -> dict[str, object]:
+    """The fields with which each line of `--json` starts."""
+    fields: dict[str, object] = dict(zip(("path", "line", "column"), start_of(statement), strict=True))
+    if statement.origin and statement.origin.source.label:
+        fields["module"] = statement.origin.source.label
+    if isinstance(statement, Definition):
+        fields |= {"kind": kind_of(statement), "name": statement.name, "demangled": demangle(statement.name)}
+    return fields
+
+
+def finish_selection(outcome: Outcome, globs: Sequence[str]) -> NoReturn:
+    """Exit as a search does if `--kernel` selected nothing in any file."""
+    if globs and not (getattr(outcome, "printed", True) or outcome.found or outcome.failed):
+        outcome = show(Outcome(stderr=failure(", ".join(globs), NO_SUCH_KERNEL), found=True))
+    finish(outcome)
