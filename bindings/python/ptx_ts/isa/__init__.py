@@ -10,6 +10,7 @@
 
 from .args import UNKNOWN, Arg, Problem, shape_of
 from .catalog import entries, find_entry, instruction_names, known_modifiers, opcodes
+from .completion import available_entries, forms_with, next_modifiers
 from .datatypes import describe_type, literal_fits, register_fits, type_bits, type_family, type_names
 from .fitting import resolve
 from .forms import Entry, Form, Slot
@@ -19,7 +20,7 @@ from .judge_modifiers import suggest_instruction
 from .mnemonic import Mnemonic, Signature, lookup, lookup_text
 from .operands import Operand
 from .registers import SpecialRegister, special_registers
-from .spelling import available_entries, forms_with, next_modifiers, signature_with, spell
+from .spelling import signature_with, spell
 from .targets import (
     Need,
     Requirement,

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from .args import Arg
 from .catalog import entries, find_entry
+from .completion import forms_with
 from .forms import MANUAL, Entry, Form
 from .gating import signature_requirements
 from .judge import judge
@@ -14,7 +15,6 @@ from .judge_modifiers import suggest_instruction
 from .mnemonic import Match, Signature, lookup_text
 from .notes import abridge, requirement_notes, rule_notes, slot_values
 from .registers import SpecialRegister, special_registers
-from .spelling import forms_with
 from .targets import Requirement, targets, versions
 from .wording import closest
 

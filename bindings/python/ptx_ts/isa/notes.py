@@ -29,8 +29,7 @@ def _outcomes(form: Form, condition: Condition) -> set[bool]:
     """The values that a condition can have in a form."""
     if condition.reads_operands:
         return {True, False} if any(part.name in condition.names for part in form.parts) else {False}
-    names = {"shape" if name in ("M", "N", "K") else name for name in condition.names}
-    slots = [slot for slot in form.slots if slot.name in names]
+    slots = [slot for slot in form.slots if slot.name in condition.names]
     choices = [[slot.flag or value for value in slot.documented] + [None] * slot.optional for slot in slots]
     outcomes = set()
     for chosen in islice(product(*choices), _TRIES):

@@ -161,7 +161,7 @@ class Scope:
                 names += inner.names
                 reads_operands |= inner.reads_operands
             else:
-                names.append(name)
+                names.append("shape" if name in ("M", "N", "K") else name)
         return Condition(compiled, tuple(dict.fromkeys(names)), reads_operands)
 
     def listed(self, keyword: str) -> list[str]:

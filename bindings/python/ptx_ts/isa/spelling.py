@@ -1,19 +1,12 @@
-"""From slot values to a mnemonic, and from the start of a mnemonic to what can follow."""
+"""From slot values and operand names to a mnemonic and its signature."""
 
-from collections.abc import Iterator, Mapping
-from functools import cache
-from itertools import islice, product
+from collections.abc import Mapping
 
-from .catalog import entries, entries_starting, find_entry
-from .forms import Entry, Form
-from .gating import signature_requirements
+from .catalog import find_entry
+from .forms import Entry
 from .judge import judge
-from .mnemonic import Match, Mnemonic, Shapes, Signature, lookup, match_form
-from .targets import Version
+from .mnemonic import Mnemonic, Shapes, Signature, lookup, match_form
 from .wording import closest, either
-
-_TRIES = 400
-"""How many ways to finish a mnemonic are tried in one form, before completion gives up on it."""
 
 
 def _entry(name: str) -> Entry:
@@ -104,82 +97,3 @@ def signature_with(mnemonic: Mnemonic, names: set[str], shapes: Mapping[str, str
         return tuple((shapes or {}).get(whole.get(index, ""), "?") for index in range(len(signature.shapes)))
 
     return min(fitting, key=lambda signature: signature.distance(given(signature)))
-
-
-def forms_with(opcode: str, modifiers: tuple[str, ...]) -> list[Form]:
-    """The forms for which the manual lists all these modifiers, in any order, and perhaps others."""
-    return [
-        form
-        for entry in entries(opcode)
-        for form in entry.forms
-        if set(modifiers) <= {*entry.prefix, *(value for slot in form.slots for value in slot.documented)}
-    ]
-
-
-def _endings(form: Form, modifiers: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """Ways to finish a mnemonic in one form, the shortest first. They may break its rules."""
-    written = modifiers[len(form.instruction.prefix) :]
-    for taken in form.fit(written, partial=True):
-        free = [slot for index, slot in enumerate(form.slots) if index not in taken]
-        ruled = {name for rule in form.scope.rules for name in rule.broken.names}
-        gated = {name for gate in form.scope.gates if gate.condition for name in gate.condition.names}
-        choices: list[list[str]] = []
-        for slot in free:
-            values = slot.documented if slot.name in ruled | gated else slot.documented[:1]
-            choices.append([""] + (values if slot.name in ruled else []) if slot.optional else values)
-        for ending in product(*choices):
-            yield (*modifiers, *filter(None, ending))
-
-
-def _can_finish(form: Form, modifiers: tuple[str, ...], version: Version | None, target: str | None) -> bool:
-    def allowed(match: Match) -> bool:
-        needs = (signature_requirements(signature) for signature in match.signatures)
-        return any(all(each.met(version, target) for each in needed) for needed in needs)
-
-    for gate in form.scope.gates:
-        applies = not gate.condition and (
-            not gate.modifiers or any(each in gate.modifiers for each in modifiers)
-        )
-        if applies and not gate.removed and not any(need.met(version, target) for need in gate.needs):
-            return False
-    endings = _endings(form, modifiers)
-    for ending in islice(endings, _TRIES):
-        if (match := match_form(form, ending)) and allowed(match):
-            return True
-    return next(endings, None) is not None
-
-
-@cache
-def _available(entry: Entry, version: Version | None, target: str | None) -> bool:
-    return any(form.documented and _can_finish(form, entry.prefix, version, target) for form in entry.forms)
-
-
-def available_entries(version: Version | None = None, target: str | None = None) -> list[Entry]:
-    """The instructions that have a documented form which the header allows."""
-    return [entry for entry in entries() if _available(entry, version, target)]
-
-
-def next_modifiers(
-    opcode: str, modifiers: tuple[str, ...], version: Version | None = None, target: str | None = None
-) -> dict[str, str]:
-    """The documented modifiers that can come next in a mnemonic that the header allows, in the forms' order.
-
-    Each has the name of its slot, or "" if it is part of an instruction's name.
-    """
-    found: dict[str, str] = {}
-    for entry in entries(opcode):
-        if entry.prefix[: len(modifiers)] == modifiers != entry.prefix and _available(entry, version, target):
-            found[entry.prefix[len(modifiers)]] = ""
-    for entry in entries_starting(opcode, modifiers):
-        for form in entry.forms:
-            if form.documented and any(True for _ in form.fit(modifiers[len(entry.prefix) :], partial=True)):
-                for slot in form.slots:
-                    for value in slot.documented:
-                        repeated = value in modifiers and value in form.scope.repeatable
-                        if (
-                            value not in found
-                            and not repeated
-                            and _can_finish(form, (*modifiers, value), version, target)
-                        ):
-                            found[value] = slot.name
-    return found

@@ -216,6 +216,18 @@ def test_completion_offers_only_what_can_be_valid():
     assert not {"tcgen05.mma", "clmad"} & names
 
 
+def test_completion_leads_to_every_documented_form():
+    rng = random.Random(0)
+    for form in rng.sample([form for form in forms() if form.documented], 150):
+        probe = instance(form, rng, tries=3000)
+        opcode, modifiers = form.instruction.opcode, isa.lookup_text(probe.mnemonic).modifiers
+        if modifiers and form in isa.forms_with(opcode, modifiers):
+            at = rng.randrange(len(modifiers))
+            assert modifiers[at] in isa.next_modifiers(opcode, modifiers[:at], probe.version, probe.target), (
+                probe
+            )
+
+
 def test_a_lookup_reads_only_its_own_opcode():
     code = (
         "from ptx_ts import isa; isa.lookup('add', ('.s32',)); print(isa.catalog._load.cache_info().currsize)"
