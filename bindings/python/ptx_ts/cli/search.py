@@ -128,6 +128,8 @@ def _search_file(searcher: Searcher, settings: Settings, path: str) -> Outcome:
         found = searcher(source)
         hits += ((source, hit) for hit in found.hits if _is_selected(source, hit, settings.kernels))
         damaged |= found.has_syntax_errors
+    if hits and sources[0].kind == "asm":  # the variants of a statement interleave
+        hits.sort(key=lambda each: each[0].file_offset(each[1].start))
     name = display_name(path)
     warning = "has syntax errors, so matches may be missing; `ptx-ts parse` lists them"
     output = "".join(_output(name, hits, settings)) if hits and not settings.quiet else ""

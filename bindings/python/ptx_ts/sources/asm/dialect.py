@@ -9,18 +9,19 @@ REGISTER_TYPES = {"b": ".pred", "h": ".b16", "r": ".b32", "l": ".b64", "q": ".b1
 """By constraint letter, the type with which nvcc declares an operand's register."""
 CONSTRAINTS = (*REGISTER_TYPES, "n", "C")
 
-_MNEMONIC = re.compile(rb"(?:\A|[;{}\n]|:(?!:))\s*+(?:@!?[\w$%]++\s++)?(\.?[a-z]\w*+|\x01)([\w.:\x01]*+)")
+_MNEMONIC = re.compile(rb"(?:\A|[;{}\n])[^\S\n]*+(?:@!?[\w$%]++\s++)?(\.?[a-z]\w*+|\x01)([\w.:\x01]*+)")
+_LABEL = re.compile(rb"(?<![\w$%=.:])[\w$%=]++\s*+:(?!:)")
 _TYPE = re.compile(rb"\.(?:[bsuf]|bf)(?:8|16|32|64|128)(?:x[24])?\b")
 _DECLARATION = re.compile(
-    rb"\.reg\b|\.pragma\b|(?:\A|[;{\s])\.\w+[^;\n]*?\.[bsuf](?:8|16|32|64)\s+[\w$%][^;\n]*;"
+    rb"\.reg\b|\.pragma\b|(?:\A|[;{\s])\.\w+[^;\n]{0,40}?\.[bsuf](?:8|16|32|64)\s+[\w$%][^;\n]*;"
 )
 
 
 def is_surely_ptx(code: bytes) -> bool:
     """Whether no other assembly looks like `code`, a template without comments."""
-    if re.fullmatch(rb"\s*[\w.]*\s*", code) and not _is_instruction(code.strip()):
+    if re.fullmatch(rb"\s*+[\w.]*+\s*+", code) and not _is_instruction(code.strip()):
         return False  # the name of a symbol, as in `int f() asm("name")`
-    for opcode, rest in _MNEMONIC.findall(code):
+    for opcode, rest in _mnemonics(code):
         # Arm has vadd.f32 and vcvt.f32.s32. PTX's video instructions have three modifiers or more.
         if opcode.startswith(b"v") and not opcode.startswith(b"vote") and rest.count(b".") < 3:
             continue
@@ -37,7 +38,7 @@ def could_be_ptx(code: bytes, statement: Statement) -> bool:
         return False
     if any(each.letters not in CONSTRAINTS and not each.letters.isdigit() for each in statement.operands):
         return False
-    words = (b"".join(each) for each in _MNEMONIC.findall(re.sub(rb"[\w$%=]+\s*:(?!:)", b";", code)))
+    words = map(b"".join, _mnemonics(code))
     return all(
         word.startswith(b"\x01") or (b";" in code and (b"." in word[1:] or isa.entries(decode(word))))
         for word in words
@@ -48,10 +49,15 @@ def is_whole_ptx(code: bytes) -> bool:
     """Whether each undotted opcode of `code` is complete in PTX, as `trap` is and `add` is not."""
     from ... import isa
 
-    mnemonics = _MNEMONIC.findall(re.sub(rb"[\w$%=]+\s*:(?!:)", b";", code))
     return all(
-        rest or opcode == b"\x01" or isa.lookup(decode(opcode), ()).matches for opcode, rest in mnemonics
+        rest or opcode == b"\x01" or isa.lookup(decode(opcode), ()).matches
+        for opcode, rest in _mnemonics(code)
     )
+
+
+def _mnemonics(code: bytes) -> list[tuple[bytes, bytes]]:
+    """The first word of each statement or line, cut after its opcode."""
+    return _MNEMONIC.findall(_LABEL.sub(b";", code))
 
 
 def _is_instruction(mnemonic: bytes) -> bool:

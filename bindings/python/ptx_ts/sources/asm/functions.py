@@ -49,7 +49,9 @@ class Surroundings:
 
     @cached_property
     def _root(self) -> Node:
-        return parse_cpp(_without_macros(self.code))
+        # The grammar has no rule for the default argument `= {}`.
+        code = re.sub(rb"=\s*\{\s*\}(?=\s*[,)])", lambda found: b" " * len(found[0]), self.code)
+        return parse_cpp(_without_macros(code))
 
     def _path(self, offset: int) -> list[Node]:
         """The nodes around a byte, outermost first."""
@@ -117,8 +119,11 @@ def _end_of_group(code: bytes, start: int) -> int:
 
 
 def _name(definition: Node) -> Node | None:
+    """None for what the grammar took for a function in recovering from an error."""
     node = definition.child_by_field_name("declarator")
+    has_parameters = False
     while node is not None and node.type not in _NAMES:
+        has_parameters |= node.type == "function_declarator"
         inner = node.child_by_field_name("declarator") or node.child_by_field_name("name")
         node = inner or (node.named_children[-1] if node.named_children else None)
-    return node
+    return node if node and (has_parameters or node.type == "operator_cast") else None

@@ -9,7 +9,7 @@ from .tokens import CHARACTER, COMMENT, DIRECTIVE, KEYWORD, RAW_STRING, STRING
 OPENING = (b"if", b"ifdef", b"ifndef")
 CONTINUING = (b"elif", b"elifdef", b"elifndef", b"else")
 
-_QUOTED = b"|".join((COMMENT, STRING, RAW_STRING, CHARACTER))
+_QUOTED = b"|".join((COMMENT, STRING, RAW_STRING, CHARACTER, rb'"[^\n]*'))
 _NEXT = re.compile(
     rb"(?:[^\w/\"'#]++|%b|(?!%b)\w++|[/\"'])*+(?:(?P<keyword>%b)|(?P<directive>%b)|\Z)"
     % (_QUOTED, KEYWORD, KEYWORD, DIRECTIVE)
@@ -81,6 +81,6 @@ def code_only(data: bytes) -> bytes:
 
     def blank(found: re.Match[bytes]) -> bytes:
         text = found[0]
-        return b" " * len(text) if text[0] in b"/#" else b'""'.ljust(len(text))
+        return b" " * len(text) if text[0] in b"/#" else b'""'.ljust(len(text))[: len(text)]
 
     return _NOT_CODE.sub(blank, data)

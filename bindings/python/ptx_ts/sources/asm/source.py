@@ -31,6 +31,7 @@ class AsmSource(Source):
     """The PTX of one asm statement, whose positions map to the C++ file.
 
     A statement with an `#if` inside gives a source for each way through it, and these are its `variants`.
+    `siblings` are all the sources of its file.
     `template` is the text of its strings. `data` is that, changed so that it parses alone: see `Fragment`.
     `skipped` says why it is not all there.
     """
@@ -40,6 +41,7 @@ class AsmSource(Source):
         self.statement = statement
         self.surroundings = surroundings
         self.variants = [self]
+        self.siblings = [self]
         self.branches: tuple[Branch, ...] = site.branches + statement.branches
         self.template = Spliced(statement.template(), site.start)
         self.is_disabled = any(branch.is_dead for branch in site.branches)
@@ -106,13 +108,16 @@ def asm_sources(file: File) -> list[AsmSource]:
         for code, variants in zip(codes, statements, strict=True)
     ]
     is_cuda = any(sure) or file.path.lower().endswith((".cu", ".cuh")) or _CUDA_WORDS.search(file.data)
-    return [
+    sources = [
         source
         for variants, is_sure in zip(statements, sure, strict=True)
         if is_sure or (is_cuda and any(map(_passes_for_ptx, variants)))
         for source in variants
         if source.template.data or source is variants[0]
     ]
+    for source in sources:
+        source.siblings = sources
+    return sources
 
 
 def source_at(sources: Sequence[AsmSource], file_offset: int) -> tuple[AsmSource, int] | None:

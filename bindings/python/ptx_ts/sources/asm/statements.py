@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...text import decode
 from .scanning import CONTINUING, OPENING, Branch, Site
 from .splicing import Piece
-from .tokens import BLANKS, CHARACTER, DIRECTIVE, RAW_STRING, STRING, literal_pieces
+from .tokens import BLANKS, CHARACTER, DIRECTIVE, KEYWORD, RAW_STRING, STRING, literal_pieces
 
 MAX_VARIANTS = 32
 HOLE = b"\x01"
@@ -26,6 +26,7 @@ _TOKEN = re.compile(
     % (BLANKS, _RUN, _RUN, STRING, RAW_STRING, CHARACTER)
 )
 _DIRECTIVE = re.compile(DIRECTIVE)
+_KEYWORD = re.compile(KEYWORD)
 
 
 class AsmOperand(NamedTuple):
@@ -174,7 +175,9 @@ class _Reader:
             kind = found.lastgroup or ""
             start, position = found.span(kind)
             mark = chr(data[start]) if kind == "other" else ""
-            if kind == "hash" and not self._site.macro and (directive := _DIRECTIVE.match(data, start)):
+            if kind in ("string", "operands") and not (depth or self._skipping):
+                tokens.append(_Token(kind, start, position))
+            elif kind == "hash" and not self._site.macro and (directive := _DIRECTIVE.match(data, start)):
                 self._follow(directive["name"], directive["rest"])
                 position = directive.end()
             elif self._skipping:
@@ -188,7 +191,7 @@ class _Reader:
                     tokens.append(_Token("group", group_start, position))
             elif mark == ")":
                 return Statement(data, tokens, position, tuple(self._taken))
-            elif mark == ";":
+            elif mark == ";" or _KEYWORD.match(data, start):
                 break
             else:
                 tokens.append(_Token(mark if mark in (":", ",", "[", "]") else kind, start, position))

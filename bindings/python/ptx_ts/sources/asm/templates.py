@@ -10,14 +10,15 @@ from .statements import HOLE, Statement
 STAND_IN = b"__hidden__"
 """Takes the place of hidden modifiers or operands, in an instruction whose opcode can be seen."""
 
-_INERT = re.compile(rb'//[^\n]*|/\*.*?\*/|"[^"]*"', re.DOTALL)
+_INERT = re.compile(rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"[^"]*"', re.DOTALL)
 _PLACEHOLDER = re.compile(rb"%%|%([0-9]{1,9})")
 _GLUED = re.compile(rb"%(?:(?<=[\w$.:]%)[0-9]|[0-9]++[\w$])")
 _MODULO = re.compile(rb"%%[\w$%\x01]?")
-# Braces inside a statement are those of a vector.
-_STATEMENT = re.compile(rb"[^\s;{}](?:[^;{}]++|\{[^;{}]*+\})*+;?")
+# Braces inside a statement are those of a vector, and a hole may have opened one.
+_STATEMENT = re.compile(rb"[^\s;{}](?:[^;{}]++|\{[^;{}]*+\}|\}(?=\s*[,;|]))*+;?")
 _LABELS = re.compile(rb"(?:[\w$%=]++\s*+:(?!:)\s*+)*+")
 _MNEMONIC = re.compile(rb"(?:@!?[\w$%]++\s++)?([a-z]\w*+(?:\.[\w.:\x01]*+|\x01[\w.:\x01]*+|(?=\s)))\s*+")
+_NO_BRACES = bytes.maketrans(b"{}", HOLE * 2)
 _MARKS = re.compile(rb"[][{}(),]")
 
 
@@ -60,6 +61,8 @@ def make_fragment(template: bytes, statement: Statement) -> Fragment:
     if b"%%" in code and (statement.operands or statement.has_hidden_operands):
         # Before a name the grammar reads the doubled sign. As an operator it must be single.
         edits += ((b"%", *each.span()) for each in _MODULO.finditer(code) if each[0] == b"%%")
+    for _, start, end in edits:
+        code = code[:start] + code[start:end].translate(_NO_BRACES) + code[end:]
     braces = _lone_braces(code)
     edits += ((b" ", offset, offset + 1) for offset in braces)
     return Fragment(Spliced(_edited(template, edits)), holes, lost, braces)
