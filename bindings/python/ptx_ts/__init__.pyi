@@ -5,6 +5,7 @@ from .analysis.cfg import BasicBlock as BasicBlock
 from .analysis.cfg import ControlFlow as ControlFlow
 from .analysis.cfg import Edge as Edge
 from .analysis.cfg import control_flow as control_flow
+from .analysis.checks import check as check
 from .analysis.demangle import demangle as demangle
 from .analysis.diff import Change as Change
 from .analysis.diff import diff as diff

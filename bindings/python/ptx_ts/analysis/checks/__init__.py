@@ -1,0 +1,19 @@
+"""The checker: what ptxas would hold against a module. See docs/check.md.
+
+A check is a function in one of these files, under `@checks(SomeStatement)` or `@instruction_check`.
+"""
+
+from .api import check, check_fragment, check_source, directive_requirements
+from .module import ModuleCheck
+from .units import Result, Unit, units
+
+__all__ = [
+    "ModuleCheck",
+    "Result",
+    "Unit",
+    "check",
+    "check_fragment",
+    "check_source",
+    "directive_requirements",
+    "units",
+]

@@ -1,0 +1,143 @@
+"""What names mean to a reader who, like ptxas, goes through the module once from the top.
+
+`ast.symbols` answers questions about a finished tree. These scopes grow statement by statement, and hold no
+positions, so that bodies can be dropped and two versions of a declaration compared.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import lru_cache
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ... import isa
+from ...ast.declarations import Attribute, Parameter, Storage
+from ...ast.directives import Label
+from ...ast.node import Statement
+from ...ast.symbols import range_member
+from ...isa import Arg
+from .findings import Path
+
+Role = Literal["", "kernel input", "input", "result", "argument"]
+"""What a `.param` variable is for. An "argument" is declared in a body, for a call."""
+
+
+class Callee(Struct, frozen=True):
+    """What a call, or another declaration of the function, must agree with."""
+
+    results: tuple[Parameter, ...]
+    parameters: tuple[Parameter, ...]
+    noreturn: bool = False
+    attributes: tuple[Attribute, ...] = ()
+
+
+class Meaning:
+    """All that the verdict on an instruction takes from an operand. Make one with `meaning`.
+
+    Equal ones are one object, so that a tuple of them is a cheap key.
+    """
+
+    __slots__ = ("arg", "role")
+
+    def __init__(self, arg: Arg, role: Role) -> None:
+        self.arg = arg
+        self.role = role
+
+
+meaning = lru_cache(maxsize=2**16)(Meaning)
+
+
+class Symbol(Struct, frozen=True):
+    """A declared name. `storage` has no initializer. `callee` is also that of a table of functions."""
+
+    arg: Arg
+    storage: Storage | None = None
+    role: Role = ""
+    count: int = 0
+    linkage: str | None = None
+    callee: Callee | None = None
+    defined: bool = True
+    alias_of: str | None = None
+
+
+LABEL = Symbol(Arg("label"))
+UNKNOWN = Symbol(isa.UNKNOWN)
+
+
+def storage_arg(storage: Storage) -> Arg:
+    """The table's view of a register or variable."""
+    if storage.space == ".reg":
+        return Arg("register", storage.type, storage.vector)
+    space = storage.space.partition("[")[0]
+    return Arg("variable", storage.type, storage.vector, space, array=bool(storage.dimensions))
+
+
+class Facts:
+    """One unit's view of what the units before it established. It records what the unit reads and writes.
+
+    A key is a name of the module's scope, or a tuple or a word in angle brackets for any other fact.
+    """
+
+    def __init__(self, before: dict[Hashable, Any]) -> None:
+        self._before = before
+        self.reads: dict[Hashable, Any] = {}
+        self.writes: dict[Hashable, Any] = {}
+
+    def get(self, key: Hashable) -> Any:
+        if key in self.writes:
+            return self.writes[key]
+        self.reads[key] = value = self._before.get(key)
+        return value
+
+    def __setitem__(self, key: Hashable, value: Any) -> None:
+        self.writes[key] = value
+
+
+class Scope:
+    """The names of a block or of the module. A range such as `%r<9>` has the key "%r<"."""
+
+    __slots__ = ("_labels", "_statements", "declarations", "meanings", "names", "parent")
+
+    def __init__(
+        self, parent: Scope | None, statements: tuple[Statement, ...] = (), names: Facts | None = None
+    ) -> None:
+        self.parent = parent
+        self.names: dict[Hashable, Any] | Facts = {} if names is None else names
+        self.declarations: dict[str, tuple[Statement, Path]] = {}
+        self.meanings: dict[Any, Meaning] = {}
+        """Those of the operands seen since the last declaration."""
+        self._statements = statements
+        self._labels: set[str] | None = None
+
+    def declare(self, key: str, symbol: Symbol, statement: Statement, path: Path) -> None:
+        self.names[key] = symbol
+        self.declarations.setdefault(key, (statement, path))
+        self.meanings.clear()
+
+    def find(self, name: str) -> tuple[Scope, str, Symbol] | None:
+        """The declaration so far that `name` refers to: its scope, its key there and its symbol."""
+        member = range_member(name)
+        range_key, number = (f"{member[0]}<", member[1] % 2**32) if member else (None, 0)
+        scope: Scope | None = self
+        while scope is not None:
+            if range_key and (symbol := scope.names.get(range_key)) and number < symbol.count:
+                return scope, range_key, symbol
+            if symbol := scope.names.get(name):
+                return scope, name, symbol
+            scope = scope.parent
+        return None
+
+    def resolve(self, name: str) -> Symbol | None:
+        """What `name` means here. Only a label may be used before it is declared."""
+        if found := self.find(name):
+            return found[2]
+        if name in isa.special_registers():
+            return Symbol(Arg("special", name=name))
+        return LABEL if self._has_label(name) else None
+
+    def _has_label(self, name: str) -> bool:
+        if self._labels is None:
+            self._labels = {each.name for each in self._statements if type(each) is Label}
+        return name in self._labels or (self.parent is not None and self.parent._has_label(name))

@@ -1,0 +1,133 @@
+"""What the grammar reads past, and ptxas does not: stray bytes, and words that lack a blank or have one."""
+
+import re
+from collections.abc import Iterator
+
+from ...ast import directives as d
+from ...ast.declarations import VariableDeclaration
+from ...ast.instruction import Instruction
+from ...ast.node import Statement
+from ...ast.structure import Definition, Prototype
+from ...diagnostic import Diagnostic
+from ...sources.source import Source
+from ...syntax.parser import parse_tree
+from ...text import BOM, decode
+from .context import Context, checks
+from .findings import Finding, Place
+
+_NOT_CODE = rb'//[^\n]*|/\*.*?\*/|"[^"]*"'
+# A keyword or type, and what the grammar reads as the next word although nothing parts them.
+_GLUED = re.compile(
+    rb"(\.(?:[bsu](?:8|16|32|64|128)|f(?:16x2|16(?!x2)|32|64)|pred|entry|func|ptr|target|alias)(?=[a-zA-Z_$])"
+    rb"(?!x\d)|\.(?:align|file|loc|address_size|(?:max|req|min|local_|abi_|lang)[a-z_]+)(?=\d))|" + _NOT_CODE,
+    re.DOTALL,
+)
+_STRING = re.compile(_NOT_CODE, re.DOTALL)
+_CROWDED_MARKER = re.compile(rb'#[ \t]*(?:line[ \t]+)?\d+[ \t]+"[^"\n]*"(?:[ \t]+\d+)*+[ \t]*+(?=\S)')
+
+
+def source_diagnostics(source: Source) -> Iterator[Diagnostic]:
+    """Those that belong to no statement."""
+    data, path = source.data, source.path
+    if data.startswith(BOM):
+        message = "the file starts with a byte order mark, which ptxas refuses"
+        span = source.span(0, len(BOM))
+        yield Diagnostic(
+            "error", "invalid-character", message, path, span, "save it as UTF-8 without one", ""
+        )
+    if (nul := data.find(b"\0")) >= 0:
+        message = "the file ends in a NUL byte, which the driver accepts and ptxas does not"
+        span = source.span(nul, data.rfind(b"\0") + 1)
+        yield Diagnostic(
+            "warning", "trailing-nul", message, path, span, "write it without the terminator", ""
+        )
+    root = None
+    for marker in _CROWDED_MARKER.finditer(data) if b"#" in data else ():
+        root = root or parse_tree(data).root_node
+        node = root.descendant_for_byte_range(marker.start(), marker.start() + 1)
+        if node and node.type == "line_marker":
+            span = source.span(marker.end(), marker.end())
+            message = "a line marker must have its line to itself"
+            yield Diagnostic("error", "spacing", message, path, span, "break the line here", "\n")
+
+
+def _text(statement: Statement) -> bytes:
+    """The text of a statement, without its body. Empty if it will not be printed as it was read."""
+    origin = statement.origin
+    if origin is None:
+        return b""
+    body = statement.body.origin if isinstance(statement, Definition) else None
+    text = origin.source.data[origin.start : body.start if body else origin.end]
+    return text if statement.is_untouched else b""
+
+
+def _report(
+    code: str,
+    message: str,
+    advice: str,
+    fix: str | None,
+    span: tuple[int, int],
+    statement: Statement,
+    context: Context,
+) -> None:
+    whole = context.locator.place(statement)
+    place = whole and Place(whole.start + span[0], whole.start + span[1], whole.source)
+    context.findings.append(Finding("error", code, message, advice, fix, place))
+
+
+@checks(
+    VariableDeclaration,
+    Definition,
+    Prototype,
+    d.CallPrototype,
+    d.Target,
+    d.AddressSize,
+    d.FileDirective,
+    d.Alias,
+)
+def words_are_apart(statement: Statement, context: Context) -> None:
+    text = _text(statement)
+    for found in _GLUED.finditer(text.partition(b"=")[0] if type(statement) is VariableDeclaration else text):
+        if found[1]:
+            word = decode(found[1])
+            _report(
+                "spacing",
+                f"a blank must follow {word}",
+                "add one",
+                f"{word} ",
+                found.span(),
+                statement,
+                context,
+            )
+
+
+@checks(d.VersionDirective)
+def version_is_one_line(directive: d.VersionDirective, context: Context) -> None:
+    text = _text(directive)
+    if text and not re.match(rb"\.version[ \t]+\d", text):
+        fix = f".version {directive.major}.{directive.minor}"
+        message = "one or more blanks, and nothing else, must follow .version"
+        _report("spacing", message, f"write {fix}", fix, (0, len(text)), directive, context)
+
+
+@checks(d.FileDirective, d.Pragma, d.MetadataSection, d.DwarfSection, Definition)
+def strings_are_ascii(statement: Statement, context: Context) -> None:
+    text = (
+        _text(statement) if statement.origin or isinstance(statement, Definition) else str(statement).encode()
+    )
+    for found in () if text.isascii() else _STRING.finditer(text):
+        if found[0].startswith(b'"') and not found[0].isascii():
+            message = "a string can hold ASCII characters only"
+            advice = "replace the others; for a .file, rename the file or its folder"
+            _report("invalid-character", message, advice, None, found.span(), statement, context)
+
+
+def check_fused(instruction: Instruction, name: bytes, count: int, context: Context) -> None:
+    """Check that `name`, the opcode with its first `count` modifiers, is written as one word."""
+    origin = instruction.origin
+    if origin and origin.source.data.find(name, origin.start, origin.end) < 0 and instruction.is_untouched:
+        message = f"{decode(name)} must be written as one word"
+        last = ("modifier", count - 1)
+        context.report(
+            "spacing", message, instruction, ("opcode",), "close the gap", fix=decode(name), until=last
+        )

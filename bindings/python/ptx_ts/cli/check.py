@@ -1,0 +1,83 @@
+"""`ptx-ts check`"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import click
+
+from ..analysis.checks.api import check_source, known_target, known_version
+from ..isa import Version
+from ..sources.paths import PTX_GLOBS
+from ..sources.reading import read_sources
+from . import options
+from .diagnostics import Layout, report
+from .runner import Outcome, finish, run
+
+
+def _validated(
+    convert: Callable[[str | None], Any],
+) -> Callable[[click.Context, click.Parameter, str | None], Any]:
+    def callback(_context: click.Context, _parameter: click.Parameter, text: str | None) -> Any:
+        try:
+            return convert(text)
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from None
+
+    return callback
+
+
+@click.command("check")
+@options.paths
+@click.option(
+    "--target",
+    metavar="SM",
+    callback=_validated(known_target),
+    help="Check as if .target said this, such as sm_90a.",
+)
+@click.option(
+    "--ptx-version",
+    "version",
+    metavar="X.Y",
+    callback=_validated(known_version),
+    help="Check as if .version said this.",
+)
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(["human", "json", "github"]),
+    default="human",
+    help="`github` writes annotations for GitHub Actions.",
+)
+@options.max_errors
+@options.as_json
+@options.color
+@options.inputs
+def command(
+    paths: tuple[str, ...],
+    target: str | None,
+    version: Version | None,
+    format_: str,
+    max_errors: int,
+    as_json: bool,
+    color: bool,
+    globs: tuple[str, ...],
+    jobs: int | None,
+) -> None:
+    """Report what ptxas would reject.
+
+    A clean file prints nothing. What only a full compile rejects is a warning, and warnings alone exit with 0.
+    """
+    if as_json and format_ == "github":
+        raise click.UsageError("--json cannot be combined with --format github.")
+    layout = Layout("json" if as_json else format_, color, max_errors)
+    finish(run(partial(_check_file, target, version, layout), paths, globs or PTX_GLOBS, jobs))
+
+
+def _check_file(target: str | None, version: Version | None, layout: Layout, path: str) -> Outcome:
+    output, failed = [], False
+    for source in read_sources(path):
+        diagnostics = check_source(source, target=target, version=version)
+        failed |= any(each.severity == "error" for each in diagnostics)
+        output.append(report(diagnostics, source.file, layout))
+    return Outcome("".join(output), found=failed)
