@@ -31,12 +31,13 @@ class Instruction(Statement):
     <Add add.s32 %r1, %r2, 1;>
     """
 
-    # Few slots, because filling them is much of the time that lifting takes. Equal instructions share
-    # `_parts`. `_read_parts` is what the text at `_range` spells.
-    __slots__ = ("_parts", "_provenance", "_range", "_read_parts")
+    # Few slots, because filling them is much of the time that lifting takes.
+    # `_read_parts` is what the text from `_start` to `_end` spells.
+    __slots__ = ("_end", "_parts", "_provenance", "_read_parts", "_start")
     _parts: Parts
     _provenance: Provenance | None
-    _range: tuple[int, int]
+    _start: int
+    _end: int
     _read_parts: Parts | None
 
     fields = ("opcode", "modifiers", "operands", "guard")
@@ -95,7 +96,7 @@ class Instruction(Statement):
         if self._provenance is None or self._read_parts is None:
             return None
         source, base, _ = self._provenance
-        return Origin(source, base + self._range[0], base + self._range[1], _field_values(self._read_parts))
+        return Origin(source, base + self._start, base + self._end, _field_values(self._read_parts))
 
     @property
     def is_untouched(self) -> bool:
@@ -105,7 +106,7 @@ class Instruction(Statement):
     def loc(self) -> Location | None:
         """The source position that the `.loc` before it gave when it was read."""
         provenance = self._provenance
-        return provenance.lines.at(provenance.base + self._range[0]) if provenance else None
+        return provenance.lines.at(provenance.base + self._start) if provenance else None
 
     @property
     def operand_spans(self) -> tuple[Span, ...] | None:
@@ -131,7 +132,7 @@ class Instruction(Statement):
         parts = changed_parts(self, changes)
         if _field_values(parts) == self.field_values():
             return self
-        return assemble(parts, self._provenance, self._range, self._read_parts)  # type: ignore[return-value]
+        return assemble(parts, self._provenance, self._start, self._end, self._read_parts)  # type: ignore[return-value]
 
     __replace__ = replace
 
@@ -149,7 +150,7 @@ class Instruction(Statement):
         return hash((mnemonic.text, operands, guard))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return assemble, (self._parts, self._provenance, self._range, self._read_parts)
+        return assemble, (self._parts, self._provenance, self._start, self._end, self._read_parts)
 
 
 def _field_values(parts: Parts) -> tuple[Any, ...]:
@@ -169,14 +170,16 @@ def class_of(mnemonic: Mnemonic) -> type[Instruction]:
 def assemble(
     parts: Parts,
     provenance: Provenance | None = None,
-    byte_range: tuple[int, int] = (0, 0),
+    start: int = 0,
+    end: int = 0,
     read_parts: Parts | None = None,
 ) -> Instruction:
     """An instruction of the class that its mnemonic calls for, from parts that need no checking."""
     instruction = object.__new__(class_of(parts[0]))
     instruction._parts = parts
     instruction._provenance = provenance
-    instruction._range = byte_range
+    instruction._start = start
+    instruction._end = end
     instruction._read_parts = read_parts
     return instruction
 

@@ -33,7 +33,7 @@ class Layout(NamedTuple):
     head_trailing: str
     slots: list[Slot]
     tail: str
-    count: int
+    read_count: int
     """How many statements it had when it was read."""
     closed: bool
 

@@ -9,40 +9,45 @@ from tree_sitter import Node as Syntax
 from .. import limits
 from ..sources.source import Source
 from ..syntax.kinds import EXTRAS, STATEMENTS
-from ..syntax.parser import Piece
+from ..syntax.parser import LANGUAGE, Piece
 from .directives import FileDirective, Loc, Section
-from .lift_instructions import SHAPE, Instructions
-from .lift_statements import PlaceholderInSize, function_extras, plain_statement, signature
+from .lift_instructions import MNEMONICS, lift_instruction
+from .lift_statements import Fields, PlaceholderInSize, function_extras, plain_statement, signature
 from .lift_values import Values
 from .locations import LineTable, Provenance
 from .node import Origin, PlainStatement, Statement
 from .structure import Block, Error, Function, Kernel
 
+_INSTRUCTION = LANGUAGE.id_for_node_kind("instruction", True)
 _CONTAINERS = frozenset({"block", "kernel", "function", "section"})
+_SEPARATORS = bytes.maketrans(b",;", b"  ")
 # Longer statements do not recur, and a cache of them would only hold a copy of the text.
-_LONGEST_CACHED = 2**12
+_LONGEST_CACHED = 2**10
 _MAX_CACHED = 2**17
-_COMMENT = (None, None, False)
 
 
 class Lifter:
-    """Lifts the pieces of one source. Text that recurs is lifted once, and its parts are shared."""
+    """Lifts the pieces of one source.
+
+    Visiting a syntax node from Python costs more than parsing it did. So whatever has been lifted is
+    remembered by its text, and only text that is new needs its nodes.
+    """
 
     def __init__(self, source: Source) -> None:
         self._source = source
         self._values = Values()
-        self._instructions = Instructions(self._values)
         self._provenance = Provenance(source, 0, LineTable())
-        self._known: dict[bytes, tuple[Any, Any, bool]] = {}
-        """By a statement's text: its class, its fields or parts, and whether it is an instruction."""
+        self._known: dict[bytes, tuple[Any, Fields]] = {}
+        """The class and fields of each plain statement, by its text. A comment has the class `None`."""
 
     def lift(self, piece: Piece, nodes: list[Syntax] | None = None) -> list[Statement]:
         """The top-level statements of a piece, or those of `nodes`, which are children of its root.
 
         What is damaged becomes `Error` nodes.
         """
-        if len(self._known) > _MAX_CACHED:
+        if len(self._known) + len(self._values) > _MAX_CACHED:
             self._known.clear()
+            self._values.clear()
         self._values.data = piece.data
         self._provenance = self._provenance._replace(base=piece.start)
         if nodes is None and not piece.root.has_error:
@@ -50,26 +55,49 @@ class Lifter:
         return self._damaged(piece.root.children if nodes is None else nodes)
 
     def _statements(self, nodes: list[Syntax]) -> list[Statement]:
-        """Lift nodes that have no errors. Nearly all the time of lifting is spent here."""
-        data, provenance, known = self._values.data, self._provenance, self._known.get
+        """Lift nodes that have no errors. Nearly all the time of lifting is spent in this loop."""
+        values, provenance, known = self._values, self._provenance, self._known.get
+        data = values.data
         source, base, lines = provenance
         statements: list[Statement] = []
         append, new = statements.append, object.__new__
+        cls: Any
+        parts: Any
         for node in nodes:
-            start, end = byte_range = node.byte_range
+            start, end = node.byte_range
+            if node.kind_id == _INSTRUCTION:
+                # Where one word stands between each two commas, the words are the keys of its parts.
+                text = data[start:end]
+                words = text.translate(_SEPARATORS).split()
+                values.instruction = node
+                try:
+                    guard = values[words.pop(0)] if text[0] == 64 else None  # "@"
+                    cls, mnemonic = MNEMONICS[words[0]]
+                    count = len(words) - 1
+                    if (count and count != text.count(44) + 1) or 123 in text:  # "," and "{"
+                        cls, parts = lift_instruction(values, node)
+                    elif count == 3:
+                        parts = mnemonic, (values[words[1]], values[words[2]], values[words[3]]), guard
+                    elif count == 2:
+                        parts = mnemonic, (values[words[1]], values[words[2]]), guard
+                    else:
+                        parts = mnemonic, tuple(map(values.__getitem__, words[1:])), guard
+                except (KeyError, IndexError):
+                    cls, parts = lift_instruction(values, node)
+                instruction = new(cls)
+                instruction._parts = instruction._read_parts = parts
+                instruction._provenance = provenance
+                instruction._start = start
+                instruction._end = end
+                append(instruction)
+                continue
             text = data[start:end] if end - start < _LONGEST_CACHED else b""
             found = known(text) or self._learn(text, node)
             if found is None:
                 append(self._container(node))
                 continue
-            cls, parts, is_instruction = found
-            if is_instruction:
-                instruction = new(cls)
-                instruction._parts = instruction._read_parts = parts
-                instruction._provenance = provenance
-                instruction._range = byte_range
-                append(instruction)
-            elif cls is not None:
+            cls, parts = found
+            if cls is not None:
                 append(cls(*parts, origin=Origin(source, base + start, base + end, parts)))
                 if cls is Loc:
                     lines.offsets.append(base + start)
@@ -78,25 +106,15 @@ class Lifter:
                     lines.files[parts[0]] = parts[1]
         return statements
 
-    def _learn(self, text: bytes, node: Syntax) -> tuple[Any, Any, bool] | None:
-        """Lift a statement whose text is new. `None` for one that holds statements."""
-        found: tuple[Any, Any, bool]
-        if cut := self._instructions.layouts.get(text.translate(SHAPE)):
-            found = *self._instructions.lift_like(text, cut, node), True
-        elif (kind := node.type) == "instruction":
-            found = (
-                *self._instructions.lift(text or self._values.data[node.start_byte : node.end_byte], node),
-                True,
-            )
-        elif kind in _CONTAINERS:
+    def _learn(self, text: bytes, node: Syntax) -> tuple[Any, Fields] | None:
+        """Lift a plain statement whose text is new. `None` for one that holds statements."""
+        kind = node.type
+        if kind in _CONTAINERS:
             return None
-        elif kind in EXTRAS:
-            found = _COMMENT
-        else:
-            try:
-                found = *plain_statement(self._values, node), False
-            except PlaceholderInSize:
-                found = Error, (self._error(node.start_byte, node.end_byte).text,), False
+        try:
+            found = (None, ()) if kind in EXTRAS else plain_statement(self._values, node)
+        except PlaceholderInSize:
+            return Error, (self._error(*node.byte_range).text,)
         if text:
             self._known[text] = found
         return found
@@ -107,7 +125,7 @@ class Lifter:
         if values.depth > limits.MAX_DEPTH:
             raise limits.too_deep()
         cls: type[PlainStatement]
-        fields: tuple[Any, ...]
+        fields: Fields
         if node.type == "block":
             inside = (
                 self._damaged(node.children[1:-1])
@@ -123,7 +141,7 @@ class Lifter:
         values.depth -= 1
         return cls(*fields, origin=self._origin(*node.byte_range, fields))
 
-    def _definition(self, node: Syntax) -> tuple[type[PlainStatement], tuple[Any, ...]]:
+    def _definition(self, node: Syntax) -> tuple[type[PlainStatement], Fields]:
         _, base, lines = self._provenance
         lines.offsets.append(base + node.start_byte)
         lines.entries.append(None)
@@ -153,7 +171,7 @@ class Lifter:
         text = self._source.text(base + start, base + end)
         return Error(text, origin=self._origin(start, end, (text,)))
 
-    def _origin(self, start: int, end: int, fields: tuple[Any, ...]) -> Origin:
+    def _origin(self, start: int, end: int, fields: Fields) -> Origin:
         source, base, _ = self._provenance
         return Origin(source, base + start, base + end, fields)
 

@@ -1,6 +1,7 @@
 """From syntax nodes to the fields of declarations, directives and signatures."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from tree_sitter import Node as Syntax
@@ -25,10 +26,15 @@ def _text(values: Values, node: Syntax) -> str:
 
 
 def _integer(values: Values, node: Syntax) -> int:
-    text = _text(values, node)
-    if text[0] == "%":
+    start, end = node.byte_range
+    return _integer_spelt(values.data[start:end])
+
+
+@lru_cache(maxsize=2**12)
+def _integer_spelt(text: bytes) -> int:
+    if text.startswith(b"%"):
         raise PlaceholderInSize
-    return integer_value(text)
+    return integer_value(decode(text))
 
 
 def _number(values: Values, node: Syntax, name: str) -> Any:
@@ -92,7 +98,7 @@ def _declaration(values: Values, node: Syntax) -> Fields:
             values.text(node, "name"),
             dimensions=_dimensions(values, node),
             count=_number(values, node, "count"),
-            initializer=values.field(node, "value"),
+            initializer=(value := node.child_by_field_name("value")) and values.initializer(value),
             **storage,
         )
 
@@ -165,7 +171,7 @@ def _call_prototype(values: Values, node: Syntax) -> Fields:
 
 
 def _position(values: Values, node: Syntax) -> Fields:
-    return _number(values, node, "file"), _number(values, node, "line"), _number(values, node, "column")
+    return tuple([_integer(values, child) for child in node.named_children if child.type == "integer"])
 
 
 def _loc(values: Values, node: Syntax) -> Fields:

@@ -6,36 +6,51 @@ from typing import Any
 from tree_sitter import Node as Syntax
 
 from .. import limits
+from ..syntax.parser import LANGUAGE
 from ..text import decode
 from . import values as v
 
+OPERAND, _BASE, _OFFSET = (LANGUAGE.field_id_for_name(name) or 0 for name in ("operand", "base", "offset"))
 _DIGITS_AND_SEPARATORS = b"0123456789, \t\r\n"
 
 
 class Values(dict[bytes, Any]):
     """The values of one module by their text, so that each is lifted once and then shared."""
 
+    __slots__ = ("_integers", "data", "depth", "instruction")
+
     def __init__(self) -> None:
         self.data = b""
         """The text that the syntax nodes at hand were parsed from."""
         self.depth = 0
         """How many levels of the tree are above the node at hand."""
+        self.instruction: Syntax | None = None
+        """The instruction whose operands are being looked up."""
         self._integers = _Integers()
 
-    def __missing__(self, text: bytes) -> v.Name:
-        # Most text that is new is a register, and that needs no syntax node.
-        if text[0] == 37 and text[1:].isalnum():  # "%"
+    def __missing__(self, text: bytes) -> Any:
+        """Lift the operand of `instruction` that has this text. Raises `KeyError` if none has."""
+        if text[0] == 37 and text[1:].isalnum():  # "%": most new text is a register, which needs no node
             self[text] = name = v.Name(text.decode())
             return name
+        assert self.instruction is not None
+        for node in reversed(self.instruction.children_by_field_id(OPERAND)):
+            start, end = node.byte_range
+            if self.data[start:end] == text:
+                return self._lift_new(node, text)
         raise KeyError(text)
 
     def lift(self, node: Syntax) -> Any:
         start, end = node.byte_range
+        text = self.data[start:end]
+        return self.get(text) or self._lift_new(node, text)
+
+    def initializer(self, node: Syntax) -> Any:
+        """Like `lift`, where braces are no vector."""
+        return self._lift_new(node, b"") if node.type == "initializer_list" else self.lift(node)
+
+    def _lift_new(self, node: Syntax, text: bytes) -> Any:
         kind = node.type
-        shared = kind not in _AMBIGUOUS
-        text = self.data[start:end] if shared or kind in _LEAVES else b""
-        if shared and (value := self.get(text)) is not None:
-            return value
         if leaf := _LEAVES.get(kind):
             value = leaf(decode(text))
         else:
@@ -44,7 +59,7 @@ class Values(dict[bytes, Any]):
                 raise limits.too_deep()
             value = _BRANCHES[kind](self, node)
             self.depth -= 1
-        if shared:
+        if kind not in _AMBIGUOUS:
             self[text] = value
         return value
 
@@ -79,9 +94,10 @@ class _Integers(dict[bytes, v.Integer]):
 
 
 def _address(values: Values, node: Syntax) -> v.Address:
-    indices = values.each(node.children_by_field_name("index")) if node.child_count > 4 else ()
+    base, offset = node.child_by_field_id(_BASE), node.child_by_field_id(_OFFSET)
+    indices = () if offset else values.each(node.children_by_field_name("index"))
     return v.Address(
-        values.field(node, "base"), values.field(node, "offset"), indices, _is_unified(values, node)
+        base and values.lift(base), offset and values.lift(offset), indices, _is_unified(values, node)
     )
 
 
@@ -90,8 +106,9 @@ def _is_unified(values: Values, node: Syntax) -> bool:
 
 
 def _initializer_list(values: Values, node: Syntax) -> v.InitializerList:
+    elements = values.integers(node.start_byte + 1, node.end_byte - 1)
     return v.InitializerList(
-        values.integers(node.start_byte + 1, node.end_byte - 1) or values.each(node.named_children)
+        elements or tuple([values.initializer(each) for each in node.named_children if not each.is_extra])
     )
 
 
@@ -128,5 +145,5 @@ _BRANCHES: dict[str, Callable[[Values, Syntax], Any]] = {
     "label_difference": lambda s, n: v.LabelDifference(s.field(n, "left"), s.field(n, "right")),
 }
 
-# Text that reads as something else in another place: `{1}`, `(1)`, `.5e3`. These are not shared.
-_AMBIGUOUS = frozenset({"initializer_list", "argument_list", "parenthesized_expression", "section_name"})
+# Text that reads as something else in another place: `{1}`, `(1)`. These are not shared.
+_AMBIGUOUS = frozenset({"initializer_list", "argument_list", "parenthesized_expression"})

@@ -80,7 +80,7 @@ class Node:
         )
 
 
-class Origin(Struct, frozen=True, eq=False):
+class Origin(Struct, frozen=True, eq=False, gc=False):
     """Where a statement was read, and the values that its fields had then.
 
     A copy keeps its origin. The text there stands for it only while it has these very values, so no way of
@@ -119,7 +119,7 @@ class Statement(Node):
         return origin.source.span(origin.start, origin.end) if origin and self.is_untouched else None
 
 
-class _Record(Struct, frozen=True):
+class _Record(Struct, frozen=True, gc=False):  # immutable nodes cannot form a cycle
     def __init_subclass__(cls) -> None:
         # msgspec has not yet set __struct_fields__, so the fields are worked out on first use.
         cls.fields = _Fields()  # type: ignore[attr-defined]
@@ -132,11 +132,11 @@ class _Fields:
         return fields
 
 
-class Value(Node, _Record, frozen=True):
+class Value(Node, _Record, frozen=True, gc=False):
     """A node without a place, such as an operand. Equal ones in a module are one shared object."""
 
 
-class PlainStatement(Statement, _Record, frozen=True, kw_only=True, eq=False):
+class PlainStatement(Statement, _Record, frozen=True, kw_only=True, eq=False, gc=False):
     """Any statement but an instruction."""
 
     origin: Origin | None = None

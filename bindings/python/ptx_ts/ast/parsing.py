@@ -57,14 +57,15 @@ def parse_source(source: Source, *, tolerant: bool = False) -> Module:
 
 def read_module(source: Source, diagnose: bool = True) -> tuple[Module, list[Diagnostic]]:
     """The module with its broken text as `Error` nodes, and its syntax errors if `diagnose`."""
-    lifter = Lifter(source)
     statements: list[Statement] = []
     errors: list[Diagnostic] = []
     with paused_collector():
+        lifter = Lifter(source)
         for piece in parse_pieces(source.data):
             statements += lifter.lift(piece)
             if diagnose:
                 errors += syntax_diagnostics(source, piece)
+        del lifter  # or the collector's first run would scan its caches
     fields = (tuple(statements),)
     return Module(*fields, origin=Origin(source, 0, len(source.data), fields)), errors
 

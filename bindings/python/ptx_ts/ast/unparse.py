@@ -77,7 +77,7 @@ class _Unparser:
         head = self._lines(opening(container, indent))
         if origin is None:
             slots = [Slot("", statement, "", None) for statement in statements_of(container)]
-            layout = Layout(head, "", slots, self._newline + indent, count=0, closed=True)
+            layout = Layout(head, "", slots, self._newline + indent, read_count=0, closed=True)
         else:
             layout = lay_out(container, origin)
             if _has_same_head(container, origin):
@@ -134,7 +134,7 @@ class _Unparser:
             open_comment = _ends_in_line_comment(slot.trailing if statement else leading + text)
             position = slot.position if slot.read is not None and statement is not None else -2
             before = statement or before
-        ends_elsewhere = position != layout.count - 1 and not at_file_start
+        ends_elsewhere = position != layout.read_count - 1 and not at_file_start
         if not _starts_line(layout.tail) and (
             ends_elsewhere
             or (open_comment and (layout.tail.strip("\0") or not isinstance(container, Module)))

@@ -12,7 +12,7 @@ from .node import Value
 from .spellings import FloatText, Identifier, IntegerText, Type, Word
 
 
-class Name(Value, frozen=True, gc=False):
+class Name(Value, frozen=True):
     """A register, variable, label or function, or a placeholder of inline asm. `Symbols` tells which."""
 
     name: Identifier
@@ -33,7 +33,7 @@ class Constant(Value, frozen=True):
         return evaluate(self)
 
 
-class Integer(Constant, frozen=True, gc=False):
+class Integer(Constant, frozen=True):
     """An integer literal as it was spelt. A negative number is a `Unary`."""
 
     text: IntegerText
@@ -49,7 +49,7 @@ class Integer(Constant, frozen=True, gc=False):
         )
 
 
-class Float(Constant, frozen=True, gc=False):
+class Float(Constant, frozen=True):
     """A floating-point literal as it was spelt: `1.5`, `0f3FC00000` or `0d3FF8000000000000`."""
 
     text: FloatText
