@@ -785,8 +785,8 @@ class Atom(_Op):
     d: _Operand[Operand]
     a: _Operand[Address | Element]
     b: _Operand[Operand]
-    cache_policy: _Operand[Operand | None] = ...
     c: _Operand[Operand | None] = ...
+    cache_policy: _Operand[Operand | None] = ...
 
 class Bar(_Op):
     """bar: Wait or arrive at one of the CTA's barriers, with all threads of the warp together."""

@@ -46,8 +46,8 @@ def compare(probes, verdicts=table_verdicts):
     expected = ptxas_verdicts(probes)
     for probe, ours in verdicts(expected).items():
         theirs = expected[probe]
-        if bool(theirs) != bool(ours):  # in a batch, an error can spill over to a neighbour on either side
-            theirs, ours = ptxas_verdicts([probe]).get(probe, theirs), verdicts([probe])[probe]
+        if bool(theirs) != bool(ours):  # in a batch, ptxas can blame the neighbour of a wrong line
+            theirs = ptxas_verdicts([probe]).get(probe, theirs)
         counts[bool(theirs), bool(ours)] += 1
         if bool(theirs) != bool(ours):
             disagreements.append((probe, bool(theirs), theirs or ours))
