@@ -17,21 +17,23 @@ def common_prefix(old: Sequence[object], new: Sequence[object]) -> int:
 def align(old: list[int], new: list[int]) -> Pairs:
     """Positions of equal items, rising on both sides. Where there is a choice, items pair early."""
     head = common_prefix(old, new)
-    tail = common_prefix(old[head:][::-1], new[head:][::-1])
-    old_end, new_end = len(old) - tail, len(new) - tail
     anchors: Pairs = []
-    if max(old_end, new_end) - head > _WINDOW:
+    if max(len(old), len(new)) - head > _WINDOW:
         from patiencediff import unique_lcs
 
-        anchors = [(head + i, head + j) for i, j in unique_lcs(old[head:old_end], new[head:new_end])]
+        anchors = [(head + i, head + j) for i, j in unique_lcs(old[head:], new[head:])]
     pairs = [(i, i) for i in range(head)]
     i = j = head
-    for next_i, next_j in [*anchors, (old_end, new_end)]:
+    for next_i, next_j in [*anchors, (len(old), len(new))]:
         while i < next_i and j < next_j:
-            i, j = _advance(old, new, range(i, next_i), range(j, next_j), pairs)
+            if old[i] == new[j]:
+                pairs.append((i, j))
+                i, j = i + 1, j + 1
+            else:
+                i, j = _advance(old, new, range(i, next_i), range(j, next_j), pairs)
         pairs.append((next_i, next_j))
         i, j = next_i + 1, next_j + 1
-    return pairs[:-1] + [(old_end + n, new_end + n) for n in range(tail)]
+    return pairs[:-1]
 
 
 def _advance(old: list[int], new: list[int], rows: range, columns: range, pairs: Pairs) -> tuple[int, int]:
@@ -41,9 +43,6 @@ def _advance(old: list[int], new: list[int], rows: range, columns: range, pairs:
     subsequence, with a row of its table in the bits of one integer (Hyyrö 2004), over a window.
     """
     i, j = rows.start, columns.start
-    if old[i] == new[j]:
-        pairs.append((i, j))
-        return i + 1, j + 1
     old_end, new_end = min(rows.stop, i + _WINDOW), min(columns.stop, j + _WINDOW)
     places: dict[int, int] = {}
     for bit, item in enumerate(reversed(new[j:new_end])):

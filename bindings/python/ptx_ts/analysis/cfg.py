@@ -13,7 +13,7 @@ from ..ast.symbols import Declaration
 from ..ast.values import Guard, Name
 from .effects import Effects, Registers
 from .liveness import Liveness
-from .runs import Body, Resolve, listed_names, runs
+from .runs import Body, listed_names, runs
 
 _ENDS_BLOCK = ("branch", "return")
 
@@ -61,13 +61,13 @@ class ControlFlow:
     """The graph of a kernel, a function or a fragment. A call does not end a block.
 
     It knows instructions by identity. Registers are known by name; where nested blocks declare a name again,
-    the later registers are `name#2`, `name#3` and so on.
+    the inner registers are `name#2`, `name#3` and so on.
     """
 
     def __init__(self, code: Body) -> None:
         self.code = code
-        self._registers = Registers()
-        self._resolvers: list[Resolve] = []
+        self._runs = list(runs(code, lambda resolve: resolve))
+        self._registers = Registers(outermost=self._runs[-1][0])
         self.blocks = self._split()
         """In the order of the text. The first is the entry."""
 
@@ -118,7 +118,7 @@ class ControlFlow:
         items: list[Instruction | Declaration] = []
         jumps: dict[int, list[Declaration | None]] = {}
         tables: dict[Declaration | None, list[Declaration | None]] = {}
-        for resolve, statements in runs(self.code, lambda resolve: resolve):
+        for resolve, statements in self._runs:
             for statement in statements:
                 if isinstance(statement, Instruction):
                     if statement.mnemonic.category == "branch":
@@ -126,7 +126,6 @@ class ControlFlow:
                         target = resolve(last.name) if isinstance(last, Name) else None
                         jumps[len(items)] = tables.get(target) or [target]
                     items.append(statement)
-                    self._resolvers.append(resolve)
                 elif isinstance(statement, Label) and (label := resolve(statement.name)):
                     items.append(label)
                 elif isinstance(statement, BranchTargets):
@@ -173,12 +172,12 @@ class ControlFlow:
     def _results(self) -> list[str]:
         """The registers that the caller reads."""
         results = self.code.results if isinstance(self.code, Function) else ()
-        resolve = next(runs(self.code, lambda resolve: resolve))[0]
+        resolve = self._runs[0][0]
         return [name for each in results if (name := self._registers.name(each.name, resolve))]
 
     @cached_property
     def _effects(self) -> list[list[Effects]]:
-        resolvers = iter(self._resolvers)
+        resolvers = (resolve for resolve, run in self._runs for each in run if isinstance(each, Instruction))
         results = self._results
         return [
             [self._registers.effects(each, next(resolvers), results) for each in block.instructions]

@@ -22,7 +22,8 @@ class Effects(NamedTuple):
 class Registers:
     """Gives each register of one function a name that no other has."""
 
-    def __init__(self) -> None:
+    def __init__(self, outermost: Resolve) -> None:
+        self._outermost = outermost
         self._names: dict[tuple[Declaration | None, str], str] = {}
         self._namesakes: Counter[str] = Counter()
         self._vectors: set[str] = set()
@@ -60,8 +61,10 @@ class Registers:
         if declaration and declaration.count is not None and (member := range_member(name)):
             name = f"{member[0]}{member[1]}"  # `%q010` is `%q10`
         if (declaration, name) not in self._names:
-            self._namesakes[name] += 1
-            number = self._namesakes[name]
+            number = 1
+            if (outer := self._outermost(name)) is not declaration or outer is None:
+                self._namesakes[name] += 1
+                number = self._namesakes[name] + (outer is not None)
             self._names[declaration, name] = unique = name if number == 1 else f"{name}#{number}"
             if not declaration or not declaration.storage or declaration.storage.vector:
                 self._vectors.add(unique)

@@ -77,9 +77,7 @@ def _elect(old: Lines, new: Lines) -> Renaming:
     votes = Counter(_symbol_pairs(old, new, certain))
     renaming: Renaming = {}
     taken: set[int] = set()
-    for mine, theirs in sorted(
-        votes, key=lambda link: 2 * votes[link] + (old.names[link[0]] == new.names[link[1]]), reverse=True
-    ):
+    for (mine, theirs), _ in votes.most_common():  # in a tie, the earlier line wins
         if mine not in renaming and theirs not in taken:
             renaming[mine] = theirs
             taken.add(theirs)

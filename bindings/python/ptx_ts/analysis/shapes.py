@@ -10,7 +10,7 @@ from ..ast.instruction import Instruction
 from ..ast.node import Node, Statement
 from ..ast.structure import Definition, Function, FunctionPrototype, Module, Prototype
 from ..ast.symbols import Declaration, range_member
-from ..ast.values import Constant, Name
+from ..ast.values import Address, Constant, Name
 from .dependencies import is_data, is_private
 from .runs import Resolve, listed_names, runs
 
@@ -34,9 +34,8 @@ class Lines:
         self.symbols: list[tuple[int, ...]] = []
         self.nodes: list[Statement | tuple[Statement, Node | str]] = []
         """For each line, its statement, together with the part to show if that is not all of it."""
-        self.names: list[str] = []
         self.declarations: list[Declaration] = []
-        """With `names`, what each symbol is."""
+        """For each symbol."""
         self.idle_labels: set[int] = set()
         """The lines before which an unused label stands."""
 
@@ -78,11 +77,10 @@ class Lines:
         number = member[1] if member else 0
         # Registers of one range have nothing to do with each other. Variables may be neighbours in memory.
         is_register = declaration.kind == "register"
-        symbol = self._symbols.setdefault((declaration, number * is_register), len(self.names))
-        if symbol == len(self.names):
-            self.names.append(name)
+        symbol = self._symbols.setdefault((declaration, number * is_register), len(self.declarations))
+        if symbol == len(self.declarations):
             self.declarations.append(declaration)
-        return (None if is_register else (declaration.kind, number)), (symbol,)
+        return ("register" if is_register else (declaration.kind, number)), (symbol,)
 
     def _add(self, filled: Filled, node: Statement | tuple[Statement, Node | str]) -> None:
         self.shapes.append(self._numbers.setdefault(filled[0], len(self._numbers)))
@@ -153,7 +151,10 @@ class _View(dict[Node, Filled]):
 
     def __missing__(self, operand: Node) -> Filled:
         filled: Filled
-        if type(operand) is not Name:
+        if type(operand) is Address and operand.base and not operand.indices:  # too common to take apart
+            base, symbols = self[operand.base]
+            filled = ("[", base, operand.offset, operand.unified), symbols
+        elif type(operand) is not Name:
             filled = self.fill(operand)
         elif is_private(declaration := self.resolve(operand.name)):
             filled = self._lines.symbol(operand.name, declaration)
@@ -169,14 +170,18 @@ class _View(dict[Node, Filled]):
     def declared(self, storage: Variable | Parameter, nameless: bool = False) -> Filled:
         """A declaration, with a hole for the name that it declares."""
         name = None if nameless else Name(storage.name + "0" * (getattr(storage, "count", None) is not None))
-        fields = zip(storage.fields, storage.field_values(), strict=True)
-        return self.fill((name, *(value for field, value in fields if field != "name")))
+        shape, symbols = self[name] if name else (None, ())
+        fields = storage.field_values()[1:]
+        if getattr(storage, "initializer", None) is None:
+            return (shape, fields), symbols
+        rest, inside = self.fill(fields)
+        return (shape, rest), symbols + inside
 
     def _shape(self, value: Any, symbols: list[int]) -> Hashable:
         if type(value) is Name:
             shape, inside = self[value]
             symbols += inside
-            return shape if shape is not None else Name  # None is also an absent field
+            return shape
         if isinstance(value, tuple):
             return tuple([self._shape(each, symbols) for each in value])
         if not isinstance(value, Node) or isinstance(value, Constant) or is_data(value):

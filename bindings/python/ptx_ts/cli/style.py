@@ -35,6 +35,11 @@ def printable(text: str) -> str:
     return _UNSAFE.sub("\ufffd", text)
 
 
+def document(text: str) -> str:
+    """Whole lines of the user's PTX. A file or a pipe gets every byte, and a terminal only what it shows."""
+    return "\n".join(map(printable, text.replace("\r\n", "\n").split("\n"))) if sys.stdout.isatty() else text
+
+
 def styled(text: str, style: str, color: bool) -> str:
     """`text`, made printable, in one of the named styles."""
     text = printable(text)

@@ -90,7 +90,7 @@ class ModuleCheck:
                     message,
                     self._path,
                     _span(place, anchor),
-                    errors and errors[0].help or None,
+                    (errors and errors[0].help) or None,
                 )
 
     def _findings(self, damaged: bool) -> Iterator[tuple[Finding, Anchor]]:

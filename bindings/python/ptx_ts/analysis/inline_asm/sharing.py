@@ -1,0 +1,122 @@
+"""What the asm statements of one file share: names, and braces that one opens and another closes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from ...ast.declarations import Variable
+from ...ast.node import Node
+from ...ast.parsing import parse_source
+from ...ast.structure import Error, Module
+from ...ast.symbols import Scope, Symbols
+from ...ast.traversal import walk
+from ...diagnostic import Diagnostic
+from ...isa import UNKNOWN, Arg
+from ...sources.asm.source import AsmSource
+from ...sources.asm.templates import without_comments
+from ...text import encode
+
+# Mangled names, the compiler's own, and the parameters of the function around the statement.
+_FROM_COMPILER = re.compile(r"_Z\w+|\w+_param_[0-9]+|func_retval[0-9]+")
+_DECLARES = re.compile(rb"(?:\A|[;{}])\s*\.|:(?<!::)(?!:)")
+
+
+class Shared:
+    """Functions are inlined into each other, so any statement of a file may come before any other."""
+
+    def __init__(self, sources: list[AsmSource]) -> None:
+        self._sources = sources
+
+    @cached_property
+    def _scopes(self) -> list[tuple[AsmSource, Scope]]:
+        declaring = (each for each in self._sources if _DECLARES.search(without_comments(each.data)))
+        scopes = ((each, Scope(parse_source(each, tolerant=True))) for each in declaring)
+        return [
+            (source, scope)
+            for source, scope in scopes
+            if scope.names or scope.ranges or _has_error(scope.statements)
+        ]
+
+    def describe(self, name: str, source: AsmSource, module: Module) -> Arg | None:
+        """What a name is that `source` does not declare. None if nothing in sight can have declared it."""
+        spellings = (name[1:], name) if name.startswith("%%") else ("%" + name, name)
+        found = [
+            (other, declaration)
+            for other, scope in self._scopes
+            for spelling in spellings
+            if other.start != source.start
+            and (declaration := scope.resolve(spelling))
+            and declaration.statement
+        ]
+        storages = [each.storage for other, each in found if other.owner and other.owner == source.owner]
+        if len(storages) == 1 and isinstance(storage := storages[0], Variable) and storage.space == ".reg":
+            return UNKNOWN if storage.vector else Arg("register", storage.type)
+        respelt = (scope.resolve(spellings[0]) for scope in Symbols(module).scopes)
+        if (
+            found
+            or any(each and each.statement for each in respelt)
+            or self._may_be_elsewhere(name, source, module)
+        ):
+            return UNKNOWN
+        return None
+
+    def _may_be_elsewhere(self, name: str, source: AsmSource, module: Module) -> bool:
+        if source.site.macro or source.fragment.lost or _has_error(walk(module)):
+            return True
+        if _FROM_COMPILER.fullmatch(name) or name in source.surroundings.device_names:
+            return True
+        if re.search(rb"\bcall\b[^;]*?(?<![\w$%%(])%b\s*[,;]" % re.escape(encode(name)), source.data):
+            return True  # a function of another file
+        damaged = (other for other, scope in self._scopes if _has_error(scope.statements))
+        hiding = (other for other in self._sources if _may_hide_names(other))
+        return any(other.owner in (None, source.owner) for others in (damaged, hiding) for other in others)
+
+    def brace_errors(self, source: AsmSource) -> Iterator[Diagnostic]:
+        """The braces of `source` for which no statement can hold the partner."""
+        for offset in source.fragment.braces:
+            brace = source.template.data[offset]
+            if self._lone_braces.get(source.owner) == {brace} and self._is_hopeless(source, brace):
+                message = (
+                    "missing `}`: no asm statement closes this `{`"
+                    if brace == ord("{")
+                    else "no asm statement opens the block that this `}` closes"
+                )
+                yield Diagnostic(
+                    "error", "syntax", message, source.path, source.template_span(offset, offset + 1)
+                )
+
+    @cached_property
+    def _lone_braces(self) -> dict[object, set[int]]:
+        """By function: the kinds of brace that its statements leave without a partner."""
+        kinds = defaultdict(set)
+        for source in self._sources:
+            for offset in source.fragment.braces:
+                kinds[source.owner].add(source.template.data[offset])
+        return dict(kinds)
+
+    def _is_hopeless(self, source: AsmSource, brace: int) -> bool:
+        partner = ord("{") + ord("}") - brace
+        if source.site.macro or source.fragment.holes or {partner} in self._lone_braces.values():
+            return False
+        if partner in self._lone_braces.get(None, ()):
+            return False
+        return not any(
+            _may_hide_names(other) and other.owner in (None, source.owner) for other in self._sources
+        )
+
+
+def _has_error(nodes: Iterable[Node]) -> bool:
+    """Broken text may be a declaration, and so is one whose size is a placeholder."""
+    return any(isinstance(node, Error) for node in nodes)
+
+
+def _may_hide_names(source: AsmSource) -> bool:
+    """Whether it has hidden statements that no block of its own encloses."""
+    if source.skipped in ("hidden", "unreadable") and not source.template.data:
+        return True
+    code = without_comments(source.template.data)
+    return any(
+        source.fragment.braces or code.count(b"{", 0, start) <= code.count(b"}", 0, start)
+        for start, _ in source.fragment.lost
+    )

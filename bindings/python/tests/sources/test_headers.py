@@ -1,0 +1,72 @@
+"""NVIDIA's own headers: every statement is accounted for, none is faulted, and a planted mistake is found."""
+
+import random
+import re
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from ptx_ts.analysis.inline_asm import check_statements
+from ptx_ts.sources.paths import expand
+from ptx_ts.sources.reading import read_sources, sources_of
+from ptx_ts.sources.source import File
+from support import CUDA_BIN, run
+
+TOOLKIT = CUDA_BIN.parent / "include"
+CUTLASS = Path(sysconfig.get_path("purelib")) / "cutlass_library" / "source" / "include"
+FOLDERS = {
+    "cccl": TOOLKIT / "cccl" / "cuda" / "__ptx" / "instructions" / "generated",
+    "cutlass": CUTLASS / "cutlass" / "arch",
+    "cute": CUTLASS / "cute" / "arch",
+    "cub": TOOLKIT / "cccl" / "cub",
+    "toolkit": TOOLKIT / "*.hpp",
+    "groups": TOOLKIT / "cooperative_groups",
+}
+
+
+@pytest.fixture(scope="module", params=FOLDERS)
+def headers(request):
+    paths = expand([FOLDERS[request.param]], ["*.h", "*.hpp", "*.cuh"])
+    found = {path: read_sources(path) for path in paths if b"asm" in Path(path).read_bytes()}
+    assert any(found.values())
+    return found
+
+
+def count_by_gcc(path):
+    """The statements that are not empty, in the text from which GCC has taken the comments."""
+    text = re.sub(rb"\\\r?\n", b"", Path(path).read_bytes()).replace(b"#", b"@")
+    command = ["cc", "-x", "c++", "-fpreprocessed", "-E", "-P", "-w", "-"]
+    code = subprocess.run(command, input=text, capture_output=True, check=True).stdout
+    return len(re.findall(rb'\b(?:asm|__asm__|__asm)\b[\s\w]*\((?!\s*""\s*[:)])', code))
+
+
+def test_every_statement_is_found(headers):
+    counts = {path: len({source.start for source in sources}) for path, sources in headers.items()}
+    assert counts == {path: count_by_gcc(path) for path in headers}
+
+
+def test_no_false_errors(headers):
+    found = [str(each) for sources in headers.values() for each in check_statements(sources).diagnostics]
+    assert found == []
+
+
+def test_a_planted_mistake_is_found_on_its_line(headers):
+    choices = random.Random(1)
+    small = [sources for sources in headers.values() if 0 < len(sources) < 300]
+    whole = [each for sources in small for each in sources if not each.skipped and len(each.variants) == 1]
+    places = [(each, mark) for each in whole for mark in re.finditer(rb"\.[bfsu]32\b(?= +%)", each.data)]
+    for source, mark in choices.sample(places, 3):
+        span, data = source.span(*mark.span()), source.file.data
+        planted = sources_of(File(source.path, data[: span.start] + b".u33" + data[span.end :]))
+        target = [each for each in planted if each.start == source.start]
+        assert [each.line for each in check_statements(target).diagnostics] == [span.line]
+
+
+def test_a_search_finds_what_the_text_has():
+    lines = (line for path in FOLDERS["cute"].iterdir() for line in path.read_text().splitlines())
+    expected = sum(bool(re.match(r'\s*(asm volatile ?\()?\s*"\s*wgmma\.', line)) for line in lines)
+    result = run("query", '(instruction opcode: "wgmma")', "--glob", "*.hpp", FOLDERS["cute"])
+    assert (result.stdout.count("\n"), result.stderr) == (expected, "")
+    assert expected > 1000
