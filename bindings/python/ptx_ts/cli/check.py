@@ -8,11 +8,12 @@ import click
 
 from ..analysis.checks.api import check_source, known_target, known_version
 from ..isa import Version
-from ..sources.paths import PTX_GLOBS
-from ..sources.reading import read_sources
+from ..sources.paths import CUDA_GLOBS
+from ..sources.reading import display_name, read_sources
 from . import options
 from .diagnostics import Layout, report
 from .runner import Outcome, finish, run
+from .style import failure
 
 
 def _validated(
@@ -71,12 +72,22 @@ def command(
     if as_json and format_ == "github":
         raise click.UsageError("--json cannot be combined with --format github.")
     layout = Layout("json" if as_json else format_, color, max_errors)
-    finish(run(partial(_check_file, target, version, layout), paths, globs or PTX_GLOBS, jobs))
+    finish(run(partial(_check_file, target, version, layout), paths, globs or CUDA_GLOBS, jobs))
 
 
 def _check_file(target: str | None, version: Version | None, layout: Layout, path: str) -> Outcome:
+    sources = read_sources(path)
+    if sources and sources[0].kind == "asm":
+        from ..analysis.inline_asm import check_statements
+
+        diagnostics, notes = check_statements(sources, target=target, version=version)
+        return Outcome(
+            report(diagnostics, sources[0].file, layout),
+            "".join(failure(display_name(path), note) for note in notes),
+            found=any(each.severity == "error" for each in diagnostics),
+        )
     output, failed = [], False
-    for source in read_sources(path):
+    for source in sources:
         diagnostics = check_source(source, target=target, version=version)
         failed |= any(each.severity == "error" for each in diagnostics)
         output.append(report(diagnostics, source.file, layout))

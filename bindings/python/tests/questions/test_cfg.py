@@ -1,9 +1,9 @@
 """Blocks, edges, reads, writes and liveness, and their pictures."""
 
 import json
-import subprocess
 from xml.etree import ElementTree
 
+import pygraphviz
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -169,7 +169,7 @@ AWKWARD = ".entry _Z1fI1aEvRT_() { $$a: @%p bra $$a; add.s32 %r1, %r1, 1 << 2 & 
 def test_graphviz_shows_the_text_as_it_is():
     listing = f"Fatbin ptx code:\n================\narch = sm_80\n\n.version 8.0\n.target sm_80\n{AWKWARD}\n"
     graph = run("cfg", "-", input=listing).stdout
-    svg = subprocess.run(["dot", "-Tsvg"], input=graph, capture_output=True, text=True, check=True).stdout
+    svg = pygraphviz.AGraph(string=graph).draw(format="svg", prog="dot")
     texts = {" ".join(each.text.split()) for each in ElementTree.fromstring(svg).findall(".//{*}text")}
     assert {"sm_80: void f<a>(a&)", "$$a:", "add.s32 %r1, %r1, 1 << 2 & 3;", "!%p"} <= texts
 

@@ -72,7 +72,7 @@ MISTAKES = [
     ('asm volatile("mov.u32 %0, 1;" :: "n"(4));', "%0"),
     ('asm volatile("bar.sync %0;" :: "n"(16));', "%0"),
     ('asm volatile("ld.glo" "bl.u32 %0, [%1];" : "=r"(r) : "l"(p));', '.glo" "bl'),
-    ('asm volatile("ad.s32 %0, %0, 1;" : "+r"(r));', "ad"),
+    ('asm volatile("ad.s32 %0, %0, 1;" : "+r"(r));', "ad.s32"),
     ('asm volatile("@p trap;");', "p"),
     ('asm volatile("{ .reg .pred q; }"); asm volatile("@q trap;");', "q"),
     ('asm volatile(".reg .b64 wide;"); asm volatile("add.s32 %0, %0, wide;" : "+r"(r));', "wide"),

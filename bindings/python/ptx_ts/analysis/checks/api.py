@@ -59,6 +59,10 @@ def check(
             f"check() takes a Module, not {type(module).__name__}; get one with parse() or parse_file()"
         )
     source = module.origin.source if module.origin else None
+    if source and source.kind == "asm":
+        from ..inline_asm import check_statement
+
+        return check_statement(module, source, target=known_target(target), version=known_version(version))
     checker = ModuleCheck(source, known_target(target), known_version(version))
     with paused_collector():
         for unit in units(module.statements):

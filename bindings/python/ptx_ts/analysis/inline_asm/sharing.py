@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ...ast.declarations import Variable
 from ...ast.node import Node
@@ -104,6 +104,12 @@ class Shared:
         return not any(
             _may_hide_names(other) and other.owner in (None, source.owner) for other in self._sources
         )
+
+
+@lru_cache(maxsize=1)  # the statements of a file are checked one after another
+def shared_by(first: AsmSource) -> Shared:
+    """For the file that starts with this statement."""
+    return Shared(first.siblings)
 
 
 def _has_error(nodes: Iterable[Node]) -> bool:

@@ -15,7 +15,7 @@ from ...text import decode
 from ..checks import check_fragment
 from .operands import UNTYPED_FROM, describe_placeholder
 from .percent import constraint_errors, percent_errors
-from .sharing import Shared
+from .sharing import shared_by
 
 Version = tuple[int, int]
 
@@ -35,11 +35,10 @@ def check_statements(
 ) -> Report:
     """Check the sources of one C++ file, syntax included."""
     statements = [each for each in sources if isinstance(each, AsmSource)]
-    shared = Shared(statements[0].siblings if statements else [])
     found: dict[AsmSource, list[Diagnostic]] = {}
     guarded = set()
     for source in statements:
-        checker = _Checker(source, *read_module(source), shared)
+        checker = _Checker(source, *read_module(source))
         found[source] = checker.check(target, version)
         if checker.is_excused:
             guarded.add(source.start)
@@ -55,10 +54,15 @@ def check_statements(
 
 
 def check_statement(
-    module: Module, source: AsmSource, *, target: str | None = None, version: Version | None = None
+    module: Module, source: Source, *, target: str | None = None, version: Version | None = None
 ) -> list[Diagnostic]:
     """Check `module`, which was read from `source` and may have been rewritten since."""
-    return sorted(_Checker(source, module, [], Shared(source.siblings)).check(target, version), key=_start)
+    assert isinstance(source, AsmSource)
+    syntax = read_module(source)[1] if module.is_untouched else []
+    own = _Checker(source, module, syntax).check(target, version)
+    others = (each for each in source.variants if own and each is not source)
+    found = {each: _Checker(each, *read_module(each)).check(target, version) for each in others}
+    return sorted((each for each in own if _is_certain(each, source, found)), key=_start)
 
 
 def _start(diagnostic: Diagnostic) -> int:
@@ -77,11 +81,11 @@ def _is_certain(diagnostic: Diagnostic, source: AsmSource, found: dict[AsmSource
 
 
 class _Checker:
-    def __init__(self, source: AsmSource, module: Module, syntax: list[Diagnostic], shared: Shared) -> None:
+    def __init__(self, source: AsmSource, module: Module, syntax: list[Diagnostic]) -> None:
         self._source = source
         self._module = module
         self._syntax = syntax
-        self._shared = shared
+        self._shared = shared_by(source.siblings[0])
         self.is_excused = False
         """Whether it needs more than the target or version, under a condition that cannot be decided."""
 
