@@ -51,7 +51,9 @@ export default grammar({
 
   supertypes: $ => [$.callable, $.directive, $.expression],
 
-  inline: $ => [$._statement, $._name, $._number, $._modifier, $._initializer, $._function_header],
+  inline: $ => [
+    $._statement, $._opcode, $._name, $._number, $._string, $._modifier, $._initializer, $._function_header,
+  ],
 
   rules: {
     source_file: $ => repeat($._statement),
@@ -239,11 +241,16 @@ export default grammar({
     selector: _ => token(DOTTED_WORD),
 
     // There are no escapes: "dir\" is complete.
-    string: _ => /"[^"]*"/,
+    string: _ => /"[^"\n]*"/,
 
     comment: _ => token(choice(/\/\/([^\n]*[^\r\n])?/, /\/\*[^*]*\*+([^/*][^*]*\*+)*\//)),
 
     line_marker: _ => /#[ \t]*(line[ \t]+)?[0-9]+[ \t]+"[^"\n]*"([ \t]+[0-9]+)*/,
+
+    // A string may span lines. As one token, a stray quote would swallow the rest of the file.
+    _string: $ => choice($.string, alias($._long_string, $.string)),
+
+    _long_string: _ => seq(/"[^"\n]*\n/, token.immediate(/[^"]*"/)),
 
     // Debug information
 
@@ -366,7 +373,7 @@ export default grammar({
     ),
 
     tuning_directive: $ => choice(
-      seq(field('name', choice(...TUNING_DIRECTIVES)), commaSep1(field('value', choice($.integer, $.string)))),
+      seq(field('name', choice(...TUNING_DIRECTIVES)), commaSep1(field('value', choice($.integer, $._string)))),
       field('name', choice(...TUNING_FLAGS)),
     ),
 
@@ -398,7 +405,7 @@ export default grammar({
 
     address_size_directive: $ => seq('.address_size', field('size', $.integer)),
 
-    pragma_directive: $ => seq('.pragma', commaSep1(field('value', $.string)), ';'),
+    pragma_directive: $ => seq('.pragma', commaSep1(field('value', $._string)), ';'),
 
     alias_directive: $ => seq('.alias', field('name', $.identifier), ',', field('target', $.identifier), ';'),
 
@@ -418,7 +425,7 @@ export default grammar({
     file_directive: $ => seq(
       '.file',
       field('index', $.integer),
-      field('path', $.string),
+      field('path', $._string),
       optional(seq(',', field('timestamp', $.integer), optional(seq(',', field('size', $.integer))))),
     ),
 
@@ -448,7 +455,7 @@ export default grammar({
 
     // The debug syntax of PTX 1.x.
     dwarf_directive: $ => seq('@@DWARF', choice(
-      seq('.section', field('name', $.section_name), ',', field('flags', $.string), ',', '@progbits'),
+      seq('.section', field('name', $.section_name), ',', field('flags', $._string), ',', '@progbits'),
       seq(field('type', choice($.type, alias(/\.(byte|4byte|quad)/, $.type))), sectionValues($)),
     )),
 
@@ -457,7 +464,7 @@ export default grammar({
     code_block: $ => seq(
       '.code_block',
       '{',
-      '.ir_name', ':', field('language', $.string),
+      '.ir_name', ':', field('language', $._string),
       '.sourceFileName', ':', field('file', $.integer),
       '.source_begin', field('text', $.source_text), '.source_end',
       '}',
@@ -473,7 +480,7 @@ export default grammar({
       '.metadata',
       field('index', $.integer),
       '{',
-      commaSep1(field('value', choice($.string, $.metadata_value))),
+      commaSep1(field('value', choice($._string, $.metadata_value))),
       '}',
     ),
 

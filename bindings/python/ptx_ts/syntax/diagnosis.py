@@ -79,7 +79,7 @@ def diagnose(data: bytes, start: int, end: int) -> Problem | None:
 
     # An unfinished line takes the start of the next for operands. Blame the line that is unfinished.
     line_start = data.rfind(b"\n", start, at) + 1
-    if line_start and _parses(data[line_start : _line_end(data, at, limit)]):
+    if line_start and parses(data[line_start : _line_end(data, at, limit)]):
         stop = _first_stop(data[start:line_start]) or stop
         return _explain(data, start, stop, line_start)
     return _explain(data, start, stop, limit)
@@ -141,7 +141,7 @@ def _repairs(line_ends: bool, token: bytes, glued: bool) -> tuple[str, ...]:
 def _mends(text: bytes, offset: int, token: str) -> bool:
     """Whether, with `token` put in, the parser reads on to the end of the statement or line."""
     head = text[:offset] + token.encode()
-    if token == ";" and _parses(head) and re.match(rb"[ \t\r]*(?:\n|//|/\*|\}|\Z)", text[offset:]):
+    if token == ";" and parses(head) and re.match(rb"[ \t\r]*(?:\n|//|/\*|\}|\Z)", text[offset:]):
         return True
     end = _line_end(text, _token_after(text, offset)[0], len(text))
     end = text.find(b";", offset, end) + 1 or end
@@ -191,7 +191,7 @@ def _first_stop(text: bytes) -> _Stop | None:
     return stops[-1]
 
 
-def _parses(text: bytes) -> bool:
+def parses(text: bytes) -> bool:
     return not Parser(LANGUAGE).parse(text).root_node.has_error
 
 

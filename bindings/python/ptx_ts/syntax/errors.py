@@ -8,11 +8,12 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from .diagnosis import Problem, diagnose, guess
+from .diagnosis import Problem, diagnose, guess, parses
 from .kinds import CALLABLES, EXTRAS, STATEMENTS
 
 # A diagnosis takes about a millisecond. Later errors get a plainer message.
 _DIAGNOSED = 200
+_ECHO_BYTES = 2**10
 
 
 def syntax_errors(root: Node, data: bytes) -> list[Problem]:
@@ -27,7 +28,7 @@ def syntax_errors(root: Node, data: bytes) -> list[Problem]:
             problems.append(_unclosed(statement, data))
         elif node.type == "{" and statement == node:
             problems.append(_never_closed(node))
-        elif node.start_byte > covered:
+        elif node.start_byte > covered and not (problems and _is_echo(data, covered, node)):
             found = None
             if len(problems) < _DIAGNOSED:
                 found = diagnose(data, _start(statement, covered), node.end_byte)
@@ -51,6 +52,15 @@ def _start(statement: Node, covered: int) -> int:
     ):
         return before.start_byte
     return statement.start_byte
+
+
+def _is_echo(data: bytes, covered: int, node: Node) -> bool:
+    """Whether `node` is on a sound line, which the parser took for a part of the broken one before it."""
+    if node.start_byte - covered > _ECHO_BYTES or data.count(b";", covered + 1, node.start_byte) > 1:
+        return False
+    start = data.rfind(b"\n", covered, node.start_byte) + 1
+    line = data[start : _end_of_statement(data, node.start_byte) + 1]
+    return start > 0 and parses(line)
 
 
 def _end_of_statement(data: bytes, offset: int) -> int:
