@@ -1,0 +1,108 @@
+"""The text of an open file, and the way between its bytes and the protocol's positions."""
+
+from bisect import bisect_left, bisect_right
+
+from lsprotocol import types
+
+from ..sources.source import File
+from ..text import BOM, decode
+
+# An index of every line would take longer to build than an edit takes to check.
+_MARK_BYTES = 2**13
+
+Mark = tuple[int, int]
+"""An offset, and the number of lines that end before it."""
+
+
+def to_bytes(text: str) -> bytes:
+    """JSON can hold half a surrogate pair."""
+    return text.encode("utf-8", "surrogatepass")
+
+
+def to_text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")
+
+
+class Text(File):
+    """One version of a file. `encoding` is the unit in which the editor counts columns.
+
+    Lines end at LF. To Neovim and Helix a lone CR is a character, unless the file has no other line ends.
+    """
+
+    def __init__(self, path: str, data: bytes, encoding: str, marks: list[Mark] | None = None) -> None:
+        super().__init__(path, data)
+        self._encoding = encoding
+        self._newline = b"\r" if b"\n" not in data and b"\r" in data else b"\n"
+        self._marks = marks or [(0, 0), *self._marks_between((0, 0), len(data))]
+
+    def changed(self, change: types.TextDocumentContentChangeEvent) -> "Text":
+        inserted = to_bytes(change.text)
+        if isinstance(change, types.TextDocumentContentChangeWholeDocument):
+            return Text(self.path, inserted, self._encoding)
+        start, end = sorted(map(self.offset, (change.range.start, change.range.end)))
+        view, marks = memoryview(self.data), self._marks
+        new = Text(self.path, b"".join((view[:start], inserted, view[end:])), self._encoding, marks)
+        if new._newline != self._newline:
+            return Text(self.path, new.data, self._encoding)
+        growth = len(inserted) - (end - start)
+        lines = inserted.count(self._newline) - self.data.count(self._newline, start, end)
+        before = marks[: bisect_left(marks, (start + 1, 0))]
+        after = [(at + growth, line + lines) for at, line in marks[bisect_left(marks, (end + 1, 0)) :]]
+        new._marks = before + new._marks_between(before[-1], after[0][0] if after else len(new.data)) + after
+        return new
+
+    def offset(self, position: types.Position) -> int:
+        """A position past the end of its line or of the text stands for that end."""
+        data = self.data
+        index = max(0, bisect_left(self._marks, position.line, key=lambda mark: mark[1]) - 1)
+        start, line = self._marks[index]
+        for _ in range(position.line - line):
+            start = data.find(self._newline, start) + 1
+            if not start:
+                return len(data)
+        end = data.find(self._newline, start)
+        text = data[start:] if end < 0 else data[start:end].removesuffix(b"\r")
+        return start + self._length(text, position.character)
+
+    def protocol_position(self, offset: int) -> types.Position:
+        line, before = self._line_up_to(offset)
+        if before.isascii() or self._encoding == types.PositionEncodingKind.Utf8:
+            return types.Position(line, len(before))
+        # Each character has one byte that continues no other, and those of four bytes are two UTF-16 units.
+        wide = self._encoding == types.PositionEncodingKind.Utf16
+        return types.Position(line, sum((byte & 0xC0 != 0x80) + (wide and byte >= 0xF0) for byte in before))
+
+    def range(self, start: int, end: int) -> types.Range:
+        return types.Range(self.protocol_position(start), self.protocol_position(end))
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line, before = self._line_up_to(offset)
+        return line + 1, len(decode(before if line else before.removeprefix(BOM))) + 1
+
+    def _line_up_to(self, offset: int) -> tuple[int, bytes]:
+        mark, line = self._marks[bisect_right(self._marks, offset, key=lambda mark: mark[0]) - 1]
+        start = self.data.rfind(self._newline, 0, offset) + 1
+        return line + self.data.count(self._newline, mark, offset), self.data[start:offset]
+
+    def _length(self, line: bytes, units: int) -> int:
+        """The bytes that the first `units` of a line take. Half a character counts as none."""
+        if line.isascii():
+            return min(units, len(line))
+        if self._encoding == types.PositionEncodingKind.Utf8:
+            length = min(units, len(line))
+            while length < len(line) and line[length] & 0xC0 == 0x80:
+                length -= 1
+            return length
+        text = to_text(line)[:units]
+        if self._encoding == types.PositionEncodingKind.Utf16:
+            for index, character in enumerate(text):
+                units -= 1 + (character > "\uffff")
+                if units < 0:
+                    return len(to_bytes(text[:index]))
+        return len(to_bytes(text))
+
+    def _marks_between(self, first: Mark, end: int) -> list[Mark]:
+        marks = [first]
+        for offset in range(first[0] + _MARK_BYTES, end - _MARK_BYTES // 2, _MARK_BYTES):
+            marks.append((offset, marks[-1][1] + self.data.count(self._newline, marks[-1][0], offset)))
+        return marks[1:]
