@@ -67,7 +67,7 @@ def command(
 ) -> None:
     """Report what ptxas would reject.
 
-    A clean file prints nothing. What only a full compile rejects is a warning, and warnings alone exit with 0.
+    A clean file prints nothing. What only a full compile rejects is a warning. Warnings alone exit with 0.
     """
     if as_json and format_ == "github":
         raise click.UsageError("--json cannot be combined with --format github.")

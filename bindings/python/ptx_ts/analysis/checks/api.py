@@ -76,7 +76,7 @@ def check(
 def check_source(
     source: Source, *, target: str | None = None, version: VersionLike | None = None
 ) -> list[Diagnostic]:
-    """`check` on the module in `source`. Each function is dropped once checked, so this takes little memory."""
+    """`check` on the module in `source`. To save memory, each function is dropped once checked."""
     lifter, errors = Lifter(source), []
 
     def statements() -> Iterator[Statement]:

@@ -14,11 +14,13 @@ from .findings import Path
 def _leaves(term: Node) -> Iterator[Node]:
     if isinstance(term, Integer | Float | Name):
         yield term
-    for child in term.children():
-        yield from _leaves(child)
+    else:
+        for child in term.children():
+            yield from _leaves(child)
 
 
-def _overflows(literal: Integer | Float) -> bool:
+def overflows(literal: Integer | Float) -> bool:
+    """Whether ptxas refuses it as too large or too small."""
     text = literal.text
     if isinstance(literal, Integer):
         # ptxas lets a number wrap around, if only its last digit is too many.
@@ -41,7 +43,7 @@ def has_names(term: Term) -> bool:
 def constant_fault(term: Term, integer: bool = False) -> str | None:
     """Why ptxas cannot work out a constant, or one that must be an `integer`. Names in it are let pass."""
     for leaf in _leaves(term):
-        if isinstance(leaf, Integer | Float) and _overflows(leaf):
+        if isinstance(leaf, Integer | Float) and overflows(leaf):
             return f"{leaf.text if len(leaf.text) < 40 else 'this number'} does not fit in 64 bits"
     if not isinstance(term, Constant) or has_names(term):
         return None
@@ -52,6 +54,13 @@ def constant_fault(term: Term, integer: bool = False) -> str | None:
     return "an offset or index must be an integer" if integer and isinstance(value, float) else None
 
 
+def fault_in(term: Term, integer: bool, in_fragment: bool) -> str | None:
+    """`constant_fault`, where only a fragment of inline asm may have placeholders."""
+    if not in_fragment and has_names(term):
+        return "a placeholder such as %0 stands for a constant in inline asm only"
+    return constant_fault(term, integer)
+
+
 def terms(node: Node) -> Iterator[tuple[Term, bool]]:
     """The constants in an operand, each with whether it must be an integer."""
     if isinstance(node, Constant):
@@ -60,7 +69,7 @@ def terms(node: Node) -> Iterator[tuple[Term, bool]]:
     offset = node.offset if isinstance(node, Address | Offset) else None
     for child in node.children():
         if child is offset or (isinstance(child, Constant) and isinstance(node, Element)):
-            yield child, True  # type: ignore[misc]
+            yield child, True
         else:
             yield from terms(child)
 

@@ -1,6 +1,7 @@
 """What a check is given, and how it is registered."""
 
 from collections.abc import Callable, Hashable
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from ... import isa
@@ -13,7 +14,7 @@ from .names import Facts, Scope, Symbol
 
 # What only a full compile rejects, and what the checker cannot vouch for.
 WARNINGS = frozenset(
-    {"narrow-address", "narrow-parameter", "memory-limit", "never-defined", "trailing-nul", "newer-version"}
+    {"narrow-address", "narrow-parameter", "memory-limit", "never-defined", "newer-version", "odd-target"}
 )
 DAMAGED = "<syntax errors>"
 """Offered when the module has syntax errors. For a finding that may be an echo of one."""
@@ -52,10 +53,14 @@ class Context:
         """The places and texts of the `Error` nodes."""
         self.undeclared: dict[str, tuple[Statement, Path, Scope]] = {}
         """The first use of each name that was not declared."""
+        self.misread: set[str] = set()
+        """Names that a mistake which has been reported may have been meant to declare."""
         self.shared: dict[str, Symbol] = {}
         """The `.shared` variables that the function has used."""
         self.positions: set[tuple[int, int, int]] = set()
         """Those of the `.loc` directives so far."""
+        self.may_inline = False
+        """Whether the header has been found to allow `inlined_at`."""
         self.locator = Locator(first)
         self._reported: set[Hashable] = set()
 
@@ -148,6 +153,7 @@ def checks(*kinds: type[Statement]) -> Callable[[C], C]:
     return register
 
 
+@cache
 def checks_of(kind: type) -> list[Check]:
     """The checks of a class of statement, in the order of their definition."""
     return [check for kinds, check in _CHECKS if issubclass(kind, kinds)]

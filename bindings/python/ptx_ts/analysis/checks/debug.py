@@ -28,14 +28,15 @@ def check_loc(loc: d.Loc, context: Context) -> None:
     """Not under `@checks`, because half the statements of a body may be these."""
     if loc.file | loc.line | loc.column >= 2**32:
         check_32_bits(2**32, loc, (), context)
-    call = loc.inlined_at
-    if call is not None and (position := (call.file, call.line, call.column)) not in context.positions:
-        context.positions.add(position)
-        message = "inlined_at must repeat the position of an earlier .loc, and none is {} {} {}".format(
-            *position
-        )
-        advice = "put a .loc with the position of the call before it"
-        context.report("debug-info", message, loc, (), advice, unless=("earlier", position))
+    if (call := loc.inlined_at) is not None:
+        if not context.may_inline:
+            context.may_inline = context.require("inlined_at", loc, ("inlined_at",))
+        if (position := (call.file, call.line, call.column)) not in context.positions:
+            context.positions.add(position)
+            written = " ".join(map(str, position))
+            message = f"inlined_at must repeat the position of an earlier .loc, and none is {written}"
+            advice = "put a .loc with the position of the call before it"
+            context.report("debug-info", message, loc, (), advice, unless=("earlier", position))
     context.positions.add((loc.file, loc.line, loc.column))
 
 

@@ -31,7 +31,7 @@ def refusal(feature: str, version: Version | None, target: str | None) -> tuple[
             return "removed-feature", f"{feature} {needed}, and the file has {have}", needed.advice
         if not needed.met(None, target):
             known = find_target(need.targets[0])
-            lowest = max(filter(None, (need.version, known and known.since)))
+            lowest = max(need.version or (0, 0), (known.since if known else None) or (0, 0))
             newer = f" and .version {version_text(lowest)}" if version and version < lowest else ""
             message = f"{feature} needs {need.targets_text()}, but the target is {target}"
             return "needs-target", message, f"it assembles with .target {need.targets[0]}{newer}"

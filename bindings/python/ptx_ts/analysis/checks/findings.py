@@ -49,7 +49,8 @@ class Locator:
 
     def __init__(self, first: Statement | None) -> None:
         origin = first.origin if first else None
-        self._source, self._base = (origin.source, origin.start) if origin else (None, 0)
+        self._source = origin.source if origin else None
+        self._base = origin.start if origin else 0
         self._last: tuple[Statement, Places] | None = None
         self._children: dict[tuple[int, str], list[Syntax]] = {}
 

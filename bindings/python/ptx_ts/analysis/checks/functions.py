@@ -35,6 +35,10 @@ def is_kernel(statement: Signed) -> bool:
     return isinstance(statement, Kernel | KernelPrototype)
 
 
+def result_count(statement: Signed) -> int:
+    return len(getattr(statement, "results", ()))
+
+
 def _parameters(statement: Signed) -> Iterator[tuple[Parameter, Role, Path]]:
     """The results and parameters, each with its role and its place."""
     for index, result in enumerate(getattr(statement, "results", ())):
@@ -89,7 +93,7 @@ def declare_parameters(definition: Definition, context: Context) -> None:
         sound = isa.type_bits(parameter.type) and parameter.space in (".param", ".reg")
         arg = storage_arg(parameter) if sound else UNKNOWN.arg
         symbol = Symbol(arg, parameter, role if parameter.space == ".param" else "")
-        if parameter.name != "_":
+        if parameter.name != "_" or is_kernel(definition):
             declare_variable(parameter, symbol, definition, at, context)
 
 
@@ -98,8 +102,9 @@ def parameters_are_sound(statement: Signed, context: Context) -> None:
     for parameter, role, at in _parameters(statement):
         if not check_storage(parameter, statement, at, context):
             continue
-        if parameter.name == "_" and not isinstance(statement, CallPrototype):
-            problem = "name", "only a .callprototype can leave a parameter unnamed", "give it a name"
+        problem: tuple[str, str, str] | None
+        if parameter.name == "_" and isinstance(statement, Function | FunctionPrototype):
+            problem = "name", "a parameter of a .func needs a name", "give it one"
         elif role == "kernel input":
             problem = _kernel_parameter(parameter, statement, at, context)
         else:
@@ -149,7 +154,7 @@ def _function_parameter(
         return "pointer" if parameter.pointer else "alignment", message, "put .align before the type"
     if space == ".reg" and parameter.dimensions:
         return "dimension", "a .reg parameter cannot be an array", "make it .param"
-    if space == ".param" and role == "result" and len(getattr(statement, "results", ())) > 1:
+    if space == ".param" and role == "result" and result_count(statement) > 1:
         if context.first_time((id(statement), "results")):
             return "space", "a function can have one result in .param", "return them in one array of .b8"
     elif is_unsized(parameter) and (role == "result" or parameter is not statement.parameters[-1]):
@@ -217,7 +222,7 @@ def alias_names_two_functions(alias: Alias, context: Context) -> None:
     elif old.linkage in (".extern", ".weak"):
         field, message = "target", f"{target} is {old.linkage}, so it cannot have an alias"
         advice = "define it in this module, without .weak"
-    elif new.callee and old.callee and (difference := callee_difference(new.callee, old.callee)):
+    elif difference := callee_difference(new.callee, old.callee):
         message, advice = f"{name} has {difference[0]}, but {target} has {difference[1]}", "make them agree"
     else:
         context.module.names[name] = structs.replace(new, alias_of=target)

@@ -1,5 +1,6 @@
 """`.version`, `.target` and `.address_size`."""
 
+import re
 from typing import Literal
 
 from ... import isa
@@ -112,13 +113,17 @@ def targets_are_known(directive: Target, context: Context) -> None:
 
 
 def _architecture(name: str, counts: bool, directive: Target, at: Path, context: Context) -> None:
-    target = isa.find_target(name)
-    target = target and (target if target.since else isa.targets().get(f"sm_{target.number}{target.suffix}"))
+    # ptxas reads the number and the last letter.
+    parts = re.fullmatch(r"(?:sm|compute)_0*(\d+).*?([af]?)", name)
+    target = isa.targets().get(f"sm_{parts[1]}{parts[2]}") if parts else None
     if target is None:
         _report_unknown(name, directive, at, context)
         context.set_header(target=name if context.header.is_newer and isa.find_target(name) else None)
         return
     context.set_header(target=target.name)
+    if name.replace("compute_", "sm_") != target.name:
+        message = f"there is no target {name}, and ptxas reads it as {target.name}"
+        context.report("odd-target", message, directive, at, f"write {target.name}", fix=target.name)
     version = context.header.version
     if counts and version and target.since and version < target.since:
         wanted = isa.version_text(target.since)

@@ -7,7 +7,7 @@ from ... import isa
 from ...ast.declarations import Variable, VariableDeclaration
 from ...ast.values import Constant, FieldInitializer, Generic, InitializerList, Mask, Name, Offset
 from ...isa.wording import either
-from .constants import constant_fault, has_names
+from .constants import constant_fault, fault_in, has_names
 from .context import Context
 from .findings import Path
 from .names import Callee
@@ -49,7 +49,9 @@ def check_initializer(
         reader.value(variable.initializer, variable.dimensions, variable.vector)
     except _Mistake as mistake:
         context.report(mistake.code, mistake.message, declaration, reader.at, mistake.advice, fix=mistake.fix)
-    return reader.callee
+    # ptxas looks at the first element only.
+    first = next(iter(getattr(variable.initializer, "elements", ())), None)
+    return None if isinstance(first, Constant) else reader.callee
 
 
 class _Reader:
@@ -147,7 +149,7 @@ class _Reader:
 
     def _evaluable(self, term: Any, integer: bool = False) -> bool:
         """False if it holds a placeholder."""
-        if fault := constant_fault(term, integer):
+        if fault := fault_in(term, integer, self.context.outside is not None):
             mistake = _Mistake(fault)
             mistake.code = "invalid-constant"
             raise mistake
@@ -183,7 +185,8 @@ class _Reader:
             )
             raise _Mistake(message, "take its address with mov at run time" * bool(arg.space))
         if self.variable.type not in types:
-            message = f"an address needs a {either(types)} variable, but {self.variable.name} is {self.variable.type}"
+            given = f"{self.variable.name} is {self.variable.type}"
+            message = f"an address needs a {either(types)} variable, but {given}"
             raise _Mistake(message, f"declare it {types[0] if len(types) > 2 else types[-1]}")
 
     def _require(self, feature: str) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
 from ... import isa
 from ...ast.instruction import Instruction
 from ...ast.structure import Kernel
@@ -23,6 +25,7 @@ Key = tuple[Any, ...]
 _MAX_VERDICTS = 2**17
 # Where the help should say where the name was declared.
 _ABOUT_A_NAME = ("operand-type", "state-space", "parameter-access", "narrow-address")
+_DECLARING = (".reg", ".param", ".local", ".shared", ".global", ".const", ".extern", ".visible")
 
 
 class Use:
@@ -54,6 +57,7 @@ class Verdict(NamedTuple):
     problems: tuple[Problem, ...]
     fused: bytes
     """The start of the mnemonic, if ptxas reads it as one word."""
+    faulty: bool
     needs_context: bool
 
 
@@ -80,7 +84,9 @@ class Verdicts(dict[Key, Verdict | None]):
             or any(arg.name in _PER_CTA for arg in use.args)
         )
         self[key] = verdict = (
-            Verdict(problems, fused, needs_context) if problems or fused or needs_context else None
+            Verdict(problems, fused, FAULTY in key, needs_context)
+            if problems or fused or needs_context
+            else None
         )
         return verdict
 
@@ -99,15 +105,30 @@ def report_verdict(verdict: Verdict, instruction: Instruction, meanings: Meaning
     if verdict.fused:
         check_fused(instruction, verdict.fused, verdict.fused.count(b"."), context)
     for problem in verdict.problems:
+        if problem.code == "unknown-opcode" and instruction.opcode not in isa.opcodes():
+            problem = _misread(problem, instruction, context)
         _report_problem(problem, instruction, context)
     if not verdict.needs_context:
         return
-    if instruction.mnemonic.matches or context.header.is_newer:
+    if verdict.faulty and (instruction.mnemonic.matches or context.header.is_newer):
         meanings.report_faults(instruction)
     _check_guard(instruction, meanings, context)
-    _check_per_cta_memory(instruction, context)
-    if instruction.mnemonic.category == "call" and not verdict.problems:
+    if instruction.mnemonic.category != "call":
+        _check_per_cta_memory(instruction, context)
+    elif not verdict.problems:
         check_call(instruction, context)
+
+
+def _misread(problem: Problem, instruction: Instruction, context: Context) -> Problem:
+    """A label without its colon and a declaration without its dot both read as unknown instructions."""
+    word = instruction.opcode
+    context.misread.add(word)
+    if f".{word}" in _DECLARING:
+        context.misread.update(name for each in instruction.operands for name in names_of(each))
+        return structs.replace(problem, help=f"a declaration starts with a dot: .{word}", replacement=None)
+    if not (problem.help or instruction.modifiers or instruction.guard):
+        return structs.replace(problem, help=f"if it is a label, write `{word}:`")
+    return problem
 
 
 def _check_guard(instruction: Instruction, meanings: Meanings, context: Context) -> None:

@@ -56,7 +56,7 @@ class ModuleCheck:
         return any(result.broken for result, _ in self._results)
 
     def diagnostics(self, syntax_errors: Iterable[Diagnostic] = ()) -> list[Diagnostic]:
-        """All of them in the order of the text, with the parser's. What only echoes one of those is left out."""
+        """All of them in the order of the text, with the parser's, and without the echoes of those."""
         errors = list(syntax_errors) or list(self._unreadable())
         found = [self._diagnostic(finding, anchor) for finding, anchor in self._findings(bool(errors))]
         if errors and self._source:

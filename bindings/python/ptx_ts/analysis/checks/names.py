@@ -95,6 +95,12 @@ class Facts:
         self.writes[key] = value
 
 
+@lru_cache(maxsize=2**16)
+def _range_key(name: str) -> tuple[str | None, int]:
+    member = range_member(name)
+    return (f"{member[0]}<", member[1] % 2**32) if member else (None, 0)
+
+
 class Scope:
     """The names of a block or of the module. A range such as `%r<9>` has the key "%r<"."""
 
@@ -118,8 +124,7 @@ class Scope:
 
     def find(self, name: str) -> tuple[Scope, str, Symbol] | None:
         """The declaration so far that `name` refers to: its scope, its key there and its symbol."""
-        member = range_member(name)
-        range_key, number = (f"{member[0]}<", member[1] % 2**32) if member else (None, 0)
+        range_key, number = _range_key(name)
         scope: Scope | None = self
         while scope is not None:
             if range_key and (symbol := scope.names.get(range_key)) and number < symbol.count:

@@ -1,19 +1,25 @@
 """What each operand means in a scope."""
 
+from collections.abc import Hashable
 from typing import Any
 
 from ... import isa
 from ...ast.arguments import to_arg
 from ...ast.instruction import Instruction
 from ...ast.symbols import names_in
-from ...ast.values import Guard, Name
-from .constants import constant_fault, has_names, terms
+from ...ast.values import Address, Arguments, Constant, Guard, Name, Operand, Pair, Vector
+from .constants import fault_in, terms
 from .context import Context
 from .findings import Path
-from .names import Meaning, Role, meaning
+from .names import Meaning, meaning
 
 FAULTY = Meaning(isa.UNKNOWN, "")
 """Of an operand with an undeclared name or a constant that has no value."""
+
+
+_MAX_PATTERNS = 2**16
+_PATTERNS: dict[Hashable, Meaning] = {}
+"""The meanings of compound operands, by `Meanings._pattern`."""
 
 
 class Meanings(dict[Any, Meaning]):
@@ -21,32 +27,54 @@ class Meanings(dict[Any, Meaning]):
 
     def __init__(self, context: Context) -> None:
         self._context = context
+        self._in_fragment = context.outside is not None
+        self._resolve = context.resolve if self._in_fragment else context.scope.resolve
 
     def __missing__(self, operand: Any) -> Meaning:
-        names: list[Any] = []
-
-        def describe(name: str) -> isa.Arg:
-            symbol = self._context.resolve(name)
-            names.append(symbol)
+        kind = type(operand)
+        if kind is Name:
+            symbol = self._resolve(operand.name)
+            found = meaning(symbol.arg, symbol.role) if symbol else FAULTY
             if symbol and symbol.arg.space == ".shared":
-                self._context.shared[name] = symbol
-            return symbol.arg if symbol else isa.UNKNOWN
-
-        if operand is None:
-            found = meaning(isa.UNKNOWN, "")
-        elif type(operand) is not Name and any(self._fault(*each) for each in terms(operand)):
-            found = FAULTY
+                self._context.shared[operand.name] = symbol
+        elif kind is Guard:
+            found = self[operand.predicate]
+        elif (pattern := self._pattern(operand)) is None:
+            found = self._compound(operand)
+        elif pattern in _PATTERNS:
+            found = _PATTERNS[pattern]
         else:
-            arg = to_arg(operand.predicate if type(operand) is Guard else operand, describe)
-            role: Role = names[0].role if names and names[0] else ""
-            found = FAULTY if None in names else meaning(arg, role)
+            if len(_PATTERNS) > _MAX_PATTERNS:
+                _PATTERNS.clear()
+            _PATTERNS[pattern] = found = self._compound(operand)
         self[operand] = found
         return found
 
-    def _fault(self, term: Any, integer: bool) -> str | None:
-        if self._context.outside is None and has_names(term):
-            return "a placeholder such as %0 stands for a constant in inline asm only"
-        return constant_fault(term, integer)
+    def _pattern(self, operand: Any) -> Hashable:
+        """A common kind of operand with meanings in place of its names, so that it recurs in any scope."""
+        kind: type = type(operand)
+        if kind is Address and operand.base and not operand.indices:
+            return kind, self[operand.base], operand.offset, operand.unified, self._in_fragment
+        if kind is Vector or kind is Arguments:
+            return kind, *map(self.__getitem__, operand.elements)
+        if kind is Pair:
+            return kind, self[operand.first], self[operand.second]
+        return (operand, self._in_fragment) if isinstance(operand, Constant) else None
+
+    def _compound(self, operand: Operand) -> Meaning:
+        parts: list[Meaning] = []
+
+        def describe(name: str) -> isa.Arg:
+            parts.append(self[Name(name)])
+            return parts[-1].arg
+
+        if self._fault(operand):
+            return FAULTY
+        arg = to_arg(operand, describe)
+        return FAULTY if FAULTY in parts else meaning(arg, parts[0].role if parts else "")
+
+    def _fault(self, operand: Operand) -> str | None:
+        return next(filter(None, (fault_in(*each, self._in_fragment) for each in terms(operand))), None)
 
     def report_faults(self, instruction: Instruction) -> None:
         """Say why its operands are `FAULTY`."""
@@ -54,9 +82,9 @@ class Meanings(dict[Any, Meaning]):
         parts: list[tuple[Any, Path]] = [(instruction.guard, ("guard",))]
         parts += [(operand, ("operand", index)) for index, operand in enumerate(instruction.operands)]
         for operand, at in parts:
-            if self[operand] is not FAULTY:
+            if operand is None or self[operand] is not FAULTY:
                 continue
-            if fault := next(filter(None, (self._fault(*each) for each in terms(operand))), None):
+            if fault := self._fault(operand):
                 context.report("invalid-constant", fault, instruction, at)
                 continue
             for name in names_of(operand):

@@ -46,7 +46,7 @@ def declare_label(name: str, symbol: Symbol, statement: Statement, context: Cont
 def declare_variable(
     storage: Storage, symbol: Symbol, statement: Statement, at: Path, context: Context
 ) -> str | None:
-    """Declare a variable, range or parameter. Returns its key in the scope, if this declaration now counts."""
+    """Declare a variable, range or parameter. Returns its key, if this declaration now counts."""
     scope, name, at = context.scope, storage.name, (*at, "name")
     is_range = getattr(storage, "count", None) is not None
     key = f"{name}<" if is_range else name
@@ -64,7 +64,7 @@ def declare_variable(
             merged = structs.replace(symbol, count=max(symbol.count, earlier.count))
             scope.declare(key, structs.replace(merged, arg=UNKNOWN.arg), statement, at)
         return None
-    elif difference := _variable_difference(earlier, earlier.storage, symbol, storage):
+    elif difference := _variable_difference(earlier, earlier.storage, symbol, symbol.storage or storage):
         message = f"{name} was declared {difference[0]}, and is {difference[1]} here"
         context.report("conflicting-declarations", message, statement, at, "make them agree", see=key)
         return None
@@ -105,8 +105,10 @@ def _parameter_text(parameter: Parameter) -> str:
     return f"{parameter.space} .align {alignment(parameter)} {type_text(parameter)}"
 
 
-def callee_difference(old: Callee, new: Callee) -> tuple[str, str] | None:
+def callee_difference(old: Callee | None, new: Callee | None) -> tuple[str, str] | None:
     """How two signatures differ: what the first has, and what the second has in its place."""
+    if old is None or new is None:
+        return None
     for noun, mine, theirs in (
         ("result", old.results, new.results),
         ("parameter", old.parameters, new.parameters),
@@ -141,7 +143,7 @@ def declare_function(name: str, symbol: Symbol, statement: Statement, context: C
         elif symbol.linkage != earlier.linkage and (symbol.linkage or earlier.linkage == ".extern"):
             difference = earlier.linkage or "no linkage", symbol.linkage or "none"
         else:
-            difference = earlier.callee and symbol.callee and callee_difference(earlier.callee, symbol.callee)
+            difference = callee_difference(earlier.callee, symbol.callee)
         if difference:
             message = f"{name} was declared with {difference[0]}, and has {difference[1]} here"
             context.report("conflicting-declarations", message, statement, at, "make them agree", see=name)

@@ -7,8 +7,8 @@ from .context import Context
 from .findings import Path
 
 _TYPES = (
-    ".pred", ".b8", ".b16", ".b32", ".b64", ".b128", ".u8", ".u16", ".u32", ".u64", ".s8", ".s16", ".s32", ".s64",
-    ".f16", ".f16x2", ".f32", ".f64", ".texref", ".samplerref", ".surfref",
+    ".pred", ".b8", ".b16", ".b32", ".b64", ".b128", ".u8", ".u16", ".u32", ".u64",
+    ".s8", ".s16", ".s32", ".s64", ".f16", ".f16x2", ".f32", ".f64", ".texref", ".samplerref", ".surfref",
 )  # fmt: skip
 _MAX_VECTOR_BITS = 128
 _MAX_PARAMETER_ALIGNMENT = 128
@@ -66,7 +66,7 @@ def check_attributes(
 
 
 def check_storage(storage: Storage, statement: Statement, at: Path, context: Context) -> bool:
-    """Check what precedes the name, in the declaration or parameter `at`. Returns whether its type is sound."""
+    """Check what precedes the name in the declaration or parameter `at`. Returns whether all is sound."""
     check_attributes(storage.attributes, storage.space, statement, at, context)
     aligned = check_alignment(storage.align, statement, (*at, "alignment"), context)
     for_call = storage.space == ".param" and not isinstance(storage, Parameter)

@@ -2,28 +2,32 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ...ast import directives as d
 from ...ast.declarations import VariableDeclaration
 from ...ast.instruction import Instruction
 from ...ast.node import Statement
 from ...ast.structure import Definition, Prototype
+from ...ast.values import Integer
 from ...diagnostic import Diagnostic
 from ...sources.source import Source
 from ...syntax.parser import parse_tree
 from ...text import BOM, decode
+from .constants import overflows
 from .context import Context, checks
 from .findings import Finding, Place
 
 _NOT_CODE = rb'//[^\n]*|/\*.*?\*/|"[^"]*"'
 # A keyword or type, and what the grammar reads as the next word although nothing parts them.
-_GLUED = re.compile(
-    rb"(\.(?:[bsu](?:8|16|32|64|128)|f(?:16x2|16(?!x2)|32|64)|pred|entry|func|ptr|target|alias)(?=[a-zA-Z_$])"
-    rb"(?!x\d)|\.(?:align|file|loc|address_size|(?:max|req|min|local_|abi_|lang)[a-z_]+)(?=\d))|" + _NOT_CODE,
-    re.DOTALL,
+_GLUED = (
+    rb"\.(?:[bsu](?:8|16|32|64|128)|f(?:16x2|16(?!x2)|32|64)|pred|entry|func|ptr|target|alias)(?=[a-zA-Z_$])"
+    rb"(?!x\d)|\.(?:align|file|address_size|(?:max|req|min|local_|abi_|lang)[a-z_]+)(?=\d)"
 )
-_STRING = re.compile(_NOT_CODE, re.DOTALL)
-_CROWDED_MARKER = re.compile(rb'#[ \t]*(?:line[ \t]+)?\d+[ \t]+"[^"\n]*"(?:[ \t]+\d+)*+[ \t]*+(?=\S)')
+# A length or a timestamp. Larger alignments and counts have their own checks.
+_LONG = rb"(?:(?<=\[)|(?<=, ))(?:0[xX][0-9a-fA-F]{17,}|[1-9][0-9]{18,})(?=[],]|$)"
+_MISREAD = re.compile(rb"(?P<glued>%b)|(?P<long>%b)|%b" % (_GLUED, _LONG, _NOT_CODE), re.DOTALL)
+_CROWDED_MARKER = rb'#[ \t]*(?:line[ \t]+)?\d+[ \t]+"[^"\n]*"(?:[ \t]+\d+)*+[ \t]*+(?=\S)'
 
 
 def source_diagnostics(source: Source) -> Iterator[Diagnostic]:
@@ -35,14 +39,19 @@ def source_diagnostics(source: Source) -> Iterator[Diagnostic]:
         yield Diagnostic(
             "error", "invalid-character", message, path, span, "save it as UTF-8 without one", ""
         )
-    if (nul := data.find(b"\0")) >= 0:
+    if (nul := data.find(b"\0")) >= 0 and data[nul:].strip(b"\0\x1a \t\r\n\f"):
+        message = "the file has a NUL byte before its end, where ptxas and the driver stop reading"
+        yield Diagnostic(
+            "error", "invalid-character", message, path, source.span(nul, nul + 1), "remove it", ""
+        )
+    elif nul >= 0:
         message = "the file ends in a NUL byte, which the driver accepts and ptxas does not"
         span = source.span(nul, data.rfind(b"\0") + 1)
         yield Diagnostic(
             "warning", "trailing-nul", message, path, span, "write it without the terminator", ""
         )
     root = None
-    for marker in _CROWDED_MARKER.finditer(data) if b"#" in data else ():
+    for marker in re.finditer(_CROWDED_MARKER, data) if b"#" in data else ():
         root = root or parse_tree(data).root_node
         node = root.descendant_for_byte_range(marker.start(), marker.start() + 1)
         if node and node.type == "line_marker":
@@ -52,13 +61,15 @@ def source_diagnostics(source: Source) -> Iterator[Diagnostic]:
 
 
 def _text(statement: Statement) -> bytes:
-    """The text of a statement, without its body. Empty if it will not be printed as it was read."""
+    """The text of a statement, up to its body or initializer. Empty if it was changed in code."""
     origin = statement.origin
     if origin is None:
         return b""
     body = statement.body.origin if isinstance(statement, Definition) else None
-    text = origin.source.data[origin.start : body.start if body else origin.end]
-    return text if statement.is_untouched else b""
+    data, end = origin.source.data, body.start if body else origin.end
+    if type(statement) is VariableDeclaration and (equals := data.find(b"=", origin.start, end)) >= 0:
+        end = equals
+    return data[origin.start : end] if statement.is_untouched else b""
 
 
 def _report(
@@ -85,26 +96,27 @@ def _report(
     d.FileDirective,
     d.Alias,
 )
-def words_are_apart(statement: Statement, context: Context) -> None:
-    text = _text(statement)
-    for found in _GLUED.finditer(text.partition(b"=")[0] if type(statement) is VariableDeclaration else text):
-        if found[1]:
-            word = decode(found[1])
-            _report(
-                "spacing",
-                f"a blank must follow {word}",
-                "add one",
-                f"{word} ",
-                found.span(),
-                statement,
-                context,
-            )
+def words_are_readable(statement: Statement, context: Context) -> None:
+    for finding in _misreadings(_text(statement)):
+        _report(*finding, statement, context)
+
+
+@lru_cache(maxsize=2**10)
+def _misreadings(text: bytes) -> list[tuple[str, str, str, str | None, tuple[int, int]]]:
+    findings: list[tuple[str, str, str, str | None, tuple[int, int]]] = []
+    for found in _MISREAD.finditer(text):
+        if word := decode(found["glued"] or b""):
+            findings.append(("spacing", f"a blank must follow {word}", "add one", f"{word} ", found.span()))
+        elif found["long"] and overflows(Integer(decode(found["long"]))):
+            message = "this number does not fit in 64 bits"
+            findings.append(("invalid-constant", message, "write a smaller one", None, found.span()))
+    return findings
 
 
 @checks(d.VersionDirective)
 def version_is_one_line(directive: d.VersionDirective, context: Context) -> None:
     text = _text(directive)
-    if text and not re.match(rb"\.version[ \t]+\d", text):
+    if text and not (text[8:9].isspace() and text[8:].lstrip(b" \t")[:1].isdigit()):
         fix = f".version {directive.major}.{directive.minor}"
         message = "one or more blanks, and nothing else, must follow .version"
         _report("spacing", message, f"write {fix}", fix, (0, len(text)), directive, context)
@@ -115,7 +127,7 @@ def strings_are_ascii(statement: Statement, context: Context) -> None:
     text = (
         _text(statement) if statement.origin or isinstance(statement, Definition) else str(statement).encode()
     )
-    for found in () if text.isascii() else _STRING.finditer(text):
+    for found in () if text.isascii() else re.finditer(_NOT_CODE, text, re.DOTALL):
         if found[0].startswith(b'"') and not found[0].isascii():
             message = "a string can hold ASCII characters only"
             advice = "replace the others; for a .file, rename the file or its folder"

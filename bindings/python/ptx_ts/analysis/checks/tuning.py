@@ -9,7 +9,7 @@ from ...isa.wording import either, plural
 from .constants import check_32_bits
 from .context import Context, checks
 from .findings import Path
-from .functions import Signed, is_kernel
+from .functions import Signed, is_kernel, result_count
 
 
 class _Rule(NamedTuple):
@@ -88,11 +88,11 @@ def _misplacement(
         return f"{name} is for a kernel, not for a .func", "remove it"
     if rule.rank > _LAST_RANK_WITHOUT_BODY and not isinstance(statement, Definition):
         return f"a prototype cannot have {name}", "remove it"
-    if name in earlier and name != ".language":
+    if name in earlier:
         return f"{name} is given twice", "remove one"
     if later := [each for each in earlier if (_RULES[each].rank or 0) > rule.rank]:
         return f"{name} must come before {later[0]}", "swap them"
-    if name == ".noreturn" and getattr(statement, "results", ()):
+    if name == ".noreturn" and result_count(statement):
         return "a function with a result cannot be .noreturn", "remove .noreturn, or the result"
     return None
 

@@ -20,12 +20,21 @@ from .names import Scope
 # Looking for a similar name is slow. It is done for this many names, among this many others.
 MAX_SUGGESTIONS = 20
 _MAX_CANDIDATES = 2000
+_MAX_REST = 200
 _WORD = re.compile(r"[\w$%]+")
 
 
-def words_in(text: str) -> set[str]:
-    """What broken text may have been meant to declare. A range `%r<9>` gives "%r"."""
-    return set(_WORD.findall(text))
+def suspects(statements: tuple[Statement, ...], context: Context) -> set[str]:
+    """What the broken text of a unit may have been meant to declare. A range `%r<9>` gives "%r"."""
+    texts = [text for _, text in context.broken]
+    first, last = statements[0].origin, statements[-1].origin
+    for place, text in context.broken:
+        if first and last and place and text and not place.source:
+            # The parser may have made statements of the rest of the line.
+            end = first.start + place.end
+            texts.append(first.source.text(end, min(end + _MAX_REST, last.end)).partition("\n")[0])
+    words = set(_WORD.findall(" ".join(texts)))
+    return words | {word.rstrip("0123456789") for word in words} | context.misread
 
 
 def similar(name: str, candidates: Iterable[object]) -> str | None:
@@ -48,7 +57,7 @@ def _declarations(statements: Iterable[Statement]) -> Iterator[tuple[str, Statem
 
 def report_undeclared(statements: tuple[Statement, ...], context: Context) -> None:
     """At the end of a unit: report each name at its first use. A missing range is one mistake."""
-    broken = words_in(" ".join(text for _, text in context.broken))
+    broken = suspects(statements, context)
     groups: dict[str, list[str]] = {}
     for name in context.undeclared:
         member = range_member(name)

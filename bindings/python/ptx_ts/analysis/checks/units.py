@@ -1,6 +1,7 @@
 """Checking one unit of a module, given what the units before it established."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import product
 from typing import Any
 
 from msgspec import Struct
@@ -9,12 +10,12 @@ from ...ast import directives as d
 from ...ast.declarations import VariableDeclaration
 from ...ast.instruction import Instruction
 from ...ast.node import Statement
-from ...ast.structure import Block, Error, FunctionPrototype
+from ...ast.structure import Block, Error, Prototype
 from .context import Context, Header
 from .findings import Finding, Place
 from .header import check_order
 from .names import UNKNOWN
-from .undeclared import report_undeclared, words_in
+from .undeclared import report_undeclared, suspects
 from .walk import check_block, check_statement
 
 Unit = tuple[Statement, ...]
@@ -46,25 +47,29 @@ class Result(Struct, frozen=True, eq=False):
         return list(map(facts.get, self.reads)) == list(self.reads.values())
 
 
-def _continues_a_body(statement: Statement) -> bool:
-    if isinstance(statement, VariableDeclaration):
-        return all(each.space in (".reg", ".param", ".local") for each in statement.variables)
-    return isinstance(statement, (Error, d.Pragma, *_BODY_ONLY))
+def _is_local(statement: Statement) -> bool:
+    """Whether it is a declaration that only an old module can have outside a function."""
+    if not isinstance(statement, VariableDeclaration):
+        return False
+    return all(each.space in (".reg", ".param", ".local") for each in statement.variables)
+
+
+def _continues(run: list[Statement], statement: Statement) -> bool:
+    first = run[0]
+    if len(run) == 1 and isinstance(first, Prototype) and first.origin and first.origin.text.endswith(";"):
+        return isinstance(statement, _BODY_ONLY) or _is_local(statement)
+    # A prototype needs no `;`, so the start of a broken header reads as one.
+    return isinstance(statement, (Error, d.Pragma, *_BODY_ONLY)) or _is_local(statement)
 
 
 def units(statements: Iterable[Statement]) -> Iterator[Unit]:
-    """Group the top-level statements of a module. Without mistakes, each is a unit of its own."""
+    """Group the top-level statements of a module. Without mistakes, each function is a unit of its own."""
     run: list[Statement] = []
     for statement in statements:
-        if len(run) == 1 and isinstance(run[0], FunctionPrototype):
-            # A prototype needs no `;`, so the start of a broken header reads as one.
-            joins = isinstance(statement, Error) and not (run[0].origin and run[0].origin.text.endswith(";"))
-        else:
-            joins = _continues_a_body(statement)
-        if run and not joins:
+        if run and not _continues(run, statement):
             yield tuple(run)
             run = []
-        if run or isinstance(statement, (Error, FunctionPrototype, *_BODY_ONLY)):
+        if run or isinstance(statement, (Error, Prototype, *_BODY_ONLY)) or _is_local(statement):
             run.append(statement)
         else:
             yield (statement,)
@@ -77,16 +82,16 @@ def check_unit(unit: Unit, facts: dict[Hashable, Any], forced: Header) -> tuple[
     first = unit[0]
     context = Context(first, facts, forced)
     check_order(first, context)
-    if len(unit) == 1 and not isinstance(first, _BODY_ONLY):
-        check_statement(first, context)
-    else:
+    is_loose = any(isinstance(each, (Error, *_BODY_ONLY)) for each in unit)
+    if is_loose:
         _check_loose(unit, context)
+    else:
+        for statement in unit:
+            check_statement(statement, context)
     if context.undeclared:
         report_undeclared(unit, context)
-    for _, text in context.broken if isinstance(first, Error | FunctionPrototype) else ():
-        words = words_in(text)
-        context.offers.update(("word", word.rstrip("0123456789")) for word in words)
-        context.offers.update(("defined", word) for word in words)
+    if is_loose:
+        context.offers.update(product(("word", "defined"), suspects(unit, context)))
     declared = {
         key: place
         for key, (statement, _) in context.module.declarations.items()
@@ -108,19 +113,28 @@ def check_unit(unit: Unit, facts: dict[Hashable, Any], forced: Header) -> tuple[
 def _check_loose(unit: Unit, context: Context) -> None:
     """Check as a body what stands outside any function."""
     first = unit[0]
-    if isinstance(first, FunctionPrototype):
+    errors = [each.text for each in unit if isinstance(each, Error)]
+    if not errors:
+        _report_loose(unit, context)
+    if isinstance(first, Prototype):
         context.module.declare(first.name, UNKNOWN, first, ("name",))
         context.offers.add(("defined", first.name))
         context.broken.append((None, str(first)))
         unit = unit[1:]
-    errors = [each.text for each in unit if isinstance(each, Error)]
-    if not errors:
-        what = "a block" if isinstance(first, Block) else "this statement"
-        advice = "put it in the body of an .entry or a .func"
-        at = ("={",) if isinstance(first, Block) else ()
-        context.report("misplaced", f"{what} cannot stand outside a function", first, at, advice)
     check_block(unit, context)
-    if not isinstance(first, FunctionPrototype) and not any(
-        ".entry" in each or ".func" in each for each in errors
-    ):
+    if not isinstance(first, Prototype) and not any(".entry" in each or ".func" in each for each in errors):
         context.undeclared.clear()  # their declarations may be in the function that ended too early
+
+
+def _report_loose(unit: Unit, context: Context) -> None:
+    first = unit[0]
+    stray = next(each for each in unit if isinstance(each, _BODY_ONLY))
+    if isinstance(first, Prototype) and isinstance(unit[1], Block):
+        message = f"this `;` makes {first.name} a prototype, so the body after it belongs to nothing"
+        context.report("misplaced", message, first, ("=;",), "remove it", fix="")
+    elif isinstance(stray, Block):
+        advice = "put an .entry or a .func before it"
+        context.report("misplaced", "a block cannot stand outside a function", stray, ("={",), advice)
+    else:
+        advice = "put it in the body of an .entry or a .func"
+        context.report("misplaced", "this statement cannot stand outside a function", stray, (), advice)

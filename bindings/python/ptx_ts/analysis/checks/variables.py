@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from ...ast.declarations import Variable, VariableDeclaration
+from ...ast.declarations import NamelessDeclaration, Storage, Variable, VariableDeclaration
 from ...ast.structure import Kernel
 from .constants import check_32_bits
 from .context import DAMAGED, Context, checks
@@ -40,6 +40,12 @@ def variables_are_sound(declaration: VariableDeclaration, context: Context) -> N
                 context.scope.names[key] = structs.replace(symbol, callee=callee)
         if variable.space == ".const" and variable.linkage != ".extern" and sound:
             _count_constant_bytes(variable, declaration, at, context)
+
+
+@checks(NamelessDeclaration)
+def nameless_type_is_sound(declaration: NamelessDeclaration, context: Context) -> None:
+    storage = Storage("_", ".reg", declaration.type, declaration.vector, declaration.align)
+    check_storage(storage, declaration, (), context)
 
 
 def _symbol(variable: Variable, context: Context) -> Symbol:

@@ -1,12 +1,12 @@
 """Going through statements in order: where each may stand, and the scopes that they open."""
 
-from functools import cache
-
 from ...ast import directives as d
 from ...ast.instruction import Instruction
 from ...ast.node import Statement
 from ...ast.structure import Block, Definition, Error, Kernel, KernelPrototype
-from . import addresses, debug, functions, header, labels, text, tuning, variables  # noqa: F401  (their checks)
+
+# Importing these registers their checks.
+from . import addresses, debug, functions, header, labels, text, tuning, variables  # noqa: F401
 from .context import DAMAGED, Context, checks, checks_of
 from .instructions import report_verdict, verdicts_under
 from .names import Scope
@@ -26,12 +26,11 @@ _MODULE_ONLY: dict[type, str] = {
 }
 _STATIC_SHARED_BYTES = 48 * 2**10
 
-_checks_of = cache(checks_of)
-
 
 def check_statement(statement: Statement, context: Context) -> None:
     """Check anything but an instruction, a `.loc` or a block."""
-    for check in _checks_of(type(statement)):
+    kind: type = type(statement)
+    for check in checks_of(kind):
         check(statement, context)
     if isinstance(statement, Definition):
         outer, context.function, context.shared = context.function, statement, {}
