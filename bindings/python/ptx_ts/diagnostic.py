@@ -57,6 +57,7 @@ def syntax_diagnostics(source: Source, piece: Piece) -> list[Diagnostic]:
         return []
     from .syntax.errors import syntax_errors
 
+    is_last = piece.start + len(piece.data) == len(source.data)
     return [
         Diagnostic(
             "error",
@@ -67,5 +68,5 @@ def syntax_diagnostics(source: Source, piece: Piece) -> list[Diagnostic]:
             advice,
             fix,
         )
-        for start, end, message, advice, fix in syntax_errors(piece.root, piece.data)
+        for start, end, message, advice, fix in syntax_errors(piece.root, piece.data, is_last)
     ]

@@ -26,20 +26,20 @@ def piece_ranges(data: bytes) -> list[tuple[int, int]]:
     return list(pairwise([*cuts, len(data)]))
 
 
-def sure_end(data: bytes, start: int, ends: list[int]) -> int:
-    """For a piece with an error: the first of `ends` that cannot be the cause, or else the last.
+def sure_end(data: bytes, ranges: list[tuple[int, int]]) -> int:
+    """Where a piece with an error really ends. `ranges` are its own and those after it.
 
-    A cut is the cause if it fell inside a comment, a body or raw text.
+    The cut itself may be the cause, if it fell inside a comment, a body or raw text.
     """
-    position, last_closer = start, data.rfind(b"*/", start)
-    for end in ends:
+    position = ranges[0][0]
+    last_closer = data.rfind(b"*/", position)
+    for start, end in ranges[:-1]:
         if data.find(b".source_begin", start, end) >= 0:
             break
-        start = end
         while position < min(end, last_closer):
             position = _UP_TO_A_BLOCK_COMMENT.match(data, position, end).end()  # type: ignore[union-attr]
             if position < end:
                 position = max(position, data.find(b"*/", position + 2)) + 2
         if position <= end and _NEVER_IN_A_BODY.match(data, end):
             return end
-    return ends[-1]
+    return len(data)

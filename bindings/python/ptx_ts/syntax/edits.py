@@ -2,16 +2,19 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from tree_sitter import Tree
+from tree_sitter import Node, Tree
 
 from .. import limits
 from .cuts import piece_ranges, sure_end
-from .parser import parse_tree
+from .parser import Piece, parse_tree
 
 # A tree takes 13 times the memory of its text. A larger text keeps only those of the parts last edited.
 _ALL_TREES_BYTES = 2**24
+# How many bytes on each side of an error are parsed anew, at least. And for how many errors that pays.
+_MARGIN = 2**11
+_MAX_ERRORS = 32
 
 
 class Part:
@@ -19,29 +22,42 @@ class Part:
 
     def __init__(self, data: bytes, before: "Part | None") -> None:
         self.data = data
-        self._tree = before.edited_into(data) if before else None
-        self.has_error = self.tree.root_node.has_error
+        tree = (before and before.edited_into(data)) or parse_tree(data)
+        self._tree: Tree | None = tree
+        self.has_error = tree.root_node.has_error
 
-    @property
-    def tree(self) -> Tree:
-        """The tree that a fresh parse gives."""
-        self._tree = self._tree or parse_tree(self.data)
-        return self._tree
+    def piece(self, start: int) -> Piece:
+        """With the tree that a fresh parse gives."""
+        return Piece(start, self.data, (self._tree or parse_tree(self.data)).root_node)
 
     def drop_tree(self) -> None:
         self._tree = None
 
     def edited_into(self, data: bytes) -> Tree | None:
-        """The tree of a similar text, if it can be had from this one's."""
+        """The tree of a similar text, if one can be had from this one's that is sure to equal a fresh one.
+
+        How the parser gets past an error depends on the nodes that it reuses there. So it must reuse none.
+        """
         if self._tree is None:
             return None
         start, old_end, new_end = difference(self.data, data)
-        old, first = self._tree.copy(), _advance((0, 0), data, 0, start)
-        ends = _advance(first, self.data, start, old_end), _advance(first, data, start, new_end)
-        old.edit(start, old_end, new_end, first, *ends)
-        tree = parse_tree(data, old)
-        # How the parser gets past an error depends on which nodes it could reuse.
-        return None if tree.root_node.has_error else tree
+        tree = self._tree.copy()
+        _edit(tree, self.data, data, start, old_end, new_end)
+        anew = [(start, new_end), *(_errors(tree.root_node) or ())]
+        for _ in range(2):  # an edit may cause an error far away
+            for first, last in anew:
+                end = min(last + 2 * _MARGIN, len(data))
+                _edit(tree, data, data, max(0, min(first, end) - 2 * _MARGIN), end, end)
+            tree = parse_tree(data, tree)
+            errors = _errors(tree.root_node)
+            if errors is None:
+                break
+            if all(
+                any(a - _MARGIN <= first and last <= b + _MARGIN for a, b in anew) for first, last in errors
+            ):
+                return tree
+            anew = errors
+        return None
 
 
 class Document:
@@ -51,7 +67,7 @@ class Document:
         self._parts: dict[int, list[Part]] = {}
         """By where they start. One that has an error may be followed by a longer one, which replaces it."""
 
-    def update(self, data: bytes) -> Iterator[tuple[int, Part]]:
+    def update(self, data: bytes) -> list[tuple[int, Part]]:
         """The parts of a new version, each after its offset."""
         if len(data) > limits.MAX_BYTES:
             raise limits.too_large()
@@ -72,18 +88,18 @@ class Document:
             current[start].append(part)
             return part
 
-        ranges, done = piece_ranges(data), 0
+        ranges, done, parts = piece_ranges(data), 0, []
         for index, (start, end) in enumerate(ranges):
             if start < done:
                 continue
             part, done = part_of(start, end), end
-            if part.has_error and end < len(data):
-                done = sure_end(data, start, [each for _, each in ranges[index:]])
-                part = part_of(start, done) if done > end else part
-            yield start, part
+            if part.has_error and (done := sure_end(data, ranges[index:])) > end:
+                part = part_of(start, done)
+            parts.append((start, part))
             if len(data) > _ALL_TREES_BYTES and (not known or part in known):
                 part.drop_tree()
         self._parts = dict(current)
+        return parts
 
 
 def difference(old: bytes, new: bytes) -> tuple[int, int, int]:
@@ -96,6 +112,26 @@ def difference(old: bytes, new: bytes) -> tuple[int, int, int]:
 
 def _longest(holds: Callable[[int], bool], most: int) -> int:
     return bisect_left(range(1, most + 1), True, key=lambda length: not holds(length))
+
+
+def _errors(root: Node) -> list[tuple[int, int]] | None:
+    """The ranges that the parser skipped or invented. None if they are many or long."""
+    found, stack = [], [root] if root.has_error else []
+    while stack:
+        node = stack.pop()
+        inside = [] if node.is_error else [each for each in node.children if each.has_error or each.is_error]
+        stack += inside
+        if not inside:
+            found.append(node.byte_range)
+            if len(found) > _MAX_ERRORS or node.end_byte - node.start_byte > _MARGIN:
+                return None
+    return found
+
+
+def _edit(tree: Tree, old: bytes, new: bytes, start: int, old_end: int, new_end: int) -> None:
+    first = _advance((0, 0), old, 0, start)
+    ends = _advance(first, old, start, old_end), _advance(first, new, start, new_end)
+    tree.edit(start, old_end, new_end, first, *ends)
 
 
 def _advance(point: tuple[int, int], data: bytes, start: int, end: int) -> tuple[int, int]:

@@ -16,8 +16,8 @@ _DIAGNOSED = 200
 _ECHO_BYTES = 2**10
 
 
-def syntax_errors(root: Node, data: bytes) -> list[Problem]:
-    """One problem for each damaged statement, in order."""
+def syntax_errors(root: Node, data: bytes, is_last: bool = True) -> list[Problem]:
+    """One problem for each damaged statement, in order. `is_last` if no piece of the file follows `data`."""
     if not root.has_error:
         return []
     problems: list[Problem] = []
@@ -25,7 +25,7 @@ def syntax_errors(root: Node, data: bytes) -> list[Problem]:
     damaged = sorted(_damage(root), key=lambda found: found[1].start_byte)
     for statement, node in damaged:
         if node.is_missing and node.type == "}" and statement.type == "block":
-            problems.append(_unclosed(statement, data))
+            problems.append(_unclosed(statement, data, is_last))
         elif node.type == "{" and statement == node:
             problems.append(_never_closed(node))
         elif node.start_byte > covered and not (problems and _is_echo(data, covered, node)):
@@ -119,7 +119,7 @@ def _never_closed(brace: Node) -> Problem:
     return Problem(brace.start_byte, brace.end_byte, "missing `}`: this `{` is never closed")
 
 
-def _unclosed(block: Node, data: bytes) -> Problem:
+def _unclosed(block: Node, data: bytes, is_last: bool) -> Problem:
     """The parser notices a missing `}` at the end of the file. Point at the brace that lacks it."""
     suspect = block
     statements = block.named_children
@@ -131,10 +131,14 @@ def _unclosed(block: Node, data: bytes) -> Problem:
     before = block.children[0]
     for statement in statements:
         if statement.type in CALLABLES and statement.child_by_field_name("body"):
-            return Problem(before.end_byte, before.end_byte, "missing `}` before the next function")
+            is_last = False
+            break
         if statement.type not in EXTRAS:
             before = statement
-    return Problem(before.end_byte, before.end_byte, "missing `}`: the file ends inside a block")
+    message = (
+        "missing `}`: the file ends inside a block" if is_last else "missing `}` before the next function"
+    )
+    return Problem(before.end_byte, before.end_byte, message)
 
 
 def _dedents(block: Node, data: bytes) -> bool:

@@ -1,11 +1,10 @@
 """Running the parser: on a whole text, or piece by piece on a large one."""
 
 import os
-import re
 import time
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Any, NamedTuple
 
 from tree_sitter import Language, Node, Parser, Tree
@@ -14,13 +13,9 @@ import tree_sitter_ptx
 
 from .. import limits
 from ..exceptions import LimitError
+from .cuts import piece_ranges, sure_end
 
 LANGUAGE = Language(tree_sitter_ptx.language())
-
-# A small tree stays in the processor's cache, and its memory serves the next one.
-PIECE_BYTES = 2**17
-# The end of a function, as far as one can tell without parsing. The parse of the piece confirms it.
-_FUNCTION_END = re.compile(rb"\n\}[ \t\r]*\n(?=(?:\s|//[^\n]*\n)*+\.(?:visible|weak|entry|func|section)\s)")
 
 # Damaged text parses ten times slower than PTX. Above this size the parser is watched.
 _UNWATCHED_BYTES = 2**21
@@ -77,15 +72,13 @@ def parse_pieces(data: bytes) -> Iterator[Piece]:
     """The top-level statements of `data` as a series of trees, which takes less time and memory than one."""
     if len(data) > limits.MAX_BYTES:
         raise limits.too_large()
-    cuts = [0]
-    while end := _FUNCTION_END.search(data, cuts[-1] + PIECE_BYTES):
-        cuts.append(end.end())
-    for piece in _parse_ahead(data, list(pairwise([*cuts, len(data)]))):
-        if piece.root.has_error and piece.start + len(piece.data) < len(data):
-            # The cut may have fallen inside a comment or a block.
-            yield _parse_piece(data, piece.start, len(data))
-            return
-        yield piece
+    ranges, done = piece_ranges(data), 0
+    for index, piece in enumerate(_parse_ahead(data, ranges)):
+        if piece.start >= done:
+            done = end = ranges[index][1]
+            if piece.root.has_error:
+                done = sure_end(data, ranges[index:])
+            yield piece if done == end else _parse_piece(data, piece.start, done)
 
 
 def _parse_piece(data: bytes, start: int, end: int) -> Piece:

@@ -2,51 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from tree_sitter import Node as Syntax
 
-from ...ast.lift import Lifter
-from ...ast.locations import LineTable, Provenance
 from ...ast.node import Statement
 from ...diagnostic import Diagnostic, syntax_diagnostics
 from ...sources.source import Source
 from ...syntax.edits import Document, Part
-from ...syntax.kinds import STATEMENTS
 from ...syntax.parser import Piece
 from ..checks import ModuleCheck, Result, Unit, units
-
-_LARGE = frozenset({"kernel", "function", "section"})
-
-
-class _Segment(NamedTuple):
-    """A function, a section, or what stands between two. It has a `source` of its own.
-
-    When an edit elsewhere moves it, only the `start` and `file` of that source change. So its statements,
-    and the results of checking them, stay valid.
-    """
-
-    source: Source
-    statements: list[Statement]
-    is_whole: bool
+from .segments import Segment, SegmentLifter, Spares, stretches
 
 
 class _Reading(NamedTuple):
-    """What was made of a part. Each segment follows its offset in the part."""
+    """What was made of a part. Each segment follows its offset there, and whether it has no error."""
 
-    segments: list[tuple[int, _Segment]]
+    segments: list[tuple[int, bool, Segment]]
     errors: list[tuple[int, int, Diagnostic]]
-    is_last: bool
-
-
-class _SegmentLifter(Lifter):
-    """Keeps its caches from one source to the next."""
-
-    def lift_as(self, source: Source, piece: Piece, nodes: list[Syntax]) -> list[Statement]:
-        self._source, self._provenance = source, Provenance(source, 0, LineTable())
-        self._values.depth = 0  # a `LimitError` may have left it raised
-        return self.lift(piece._replace(start=-nodes[0].start_byte), nodes)
 
 
 class LiveModule:
@@ -57,36 +30,36 @@ class LiveModule:
         self.statements: list[Statement] = []
         self._errors: list[Diagnostic] = []
         self._document = Document()
-        self._lifter = _SegmentLifter(self.source)
-        self._readings: dict[Part, _Reading] = {}
+        self._lifter = SegmentLifter()
+        self._readings: dict[tuple[Part, bool], _Reading] = {}
+        """By the part, and by whether it is the last, on which the wording of an error may depend."""
         self._results: dict[tuple[int, ...], tuple[Unit, Result]] = {}
         """By the identities of a unit's statements, which the unit keeps alive."""
 
     def update(self, source: Source) -> None:
         """Go on to a new version. What was got from an earlier one must not be used any more."""
-        readings: dict[Part, _Reading] = {}
-        statements: list[Statement] = []
-        errors: list[Diagnostic] = []
-        spare: dict[int, list[_Segment]] = defaultdict(list)
-        for reading in self._readings.values():
-            for _, segment in reading.segments:
-                if segment.is_whole:
-                    spare[len(segment.source.data)].append(segment)
-        placed: set[Source] = set()
-        for start, part in self._document.update(source.data):
-            is_last = start + len(part.data) == len(source.data)
-            known = self._readings.get(part)
-            if not known or known.is_last != is_last or any(s.source in placed for _, s in known.segments):
-                piece = Piece(start, part.data, part.tree.root_node)
-                segments = list(self._segments(source, piece, spare, placed))
-                known = _Reading(segments, list(_errors_in(source, piece)), is_last)
-            readings[part] = known
-            for offset, segment in known.segments:
-                segment.source.file, segment.source.start = source.file, source.start + start + offset
-                placed.add(segment.source)
-                statements += segment.statements
-            errors += (each._replace(span=source.span(start + a, start + b)) for a, b, each in known.errors)
-        self.source, self.statements, self._errors, self._readings = source, statements, errors, readings
+        parts = self._document.update(source.data)
+        starts = {(part, start + len(part.data) == len(source.data)): start for start, part in parts}
+        lost = [self._readings.pop(key) for key in list(self._readings) if key not in starts]
+        spares = [(is_whole, segment) for reading in lost for _, is_whole, segment in reading.segments]
+        whole: dict[bytes, list[Segment]] = defaultdict(list)
+        for segment in (segment for is_whole, segment in spares if is_whole):
+            whole[segment.source.data].append(segment)
+        new = [key for key in starts if key not in self._readings]
+        # A segment that is taken whole keeps its runs, so those are known only when all have been taken.
+        kept = {key: _take_whole(key[0], whole) if lost else {} for key in new}
+        taken = {each.source for segments in kept.values() for each in segments.values()}
+        runs = Spares(run for _, each in spares if each.source not in taken for _, run in each.runs)
+        for key in new:
+            self._readings[key] = self._read(source, key[0].piece(starts[key]), kept[key], runs)
+
+        self.source, self.statements, self._errors = source, [], []
+        for key, start in starts.items():
+            segments, errors = self._readings[key]
+            for offset, _, segment in segments:
+                segment.move(source.file, source.start + start + offset)
+                self.statements += segment.statements
+            self._errors += (each._replace(span=source.span(start + a, start + b)) for a, b, each in errors)
 
     def diagnostics(self) -> list[Diagnostic]:
         checker, results = ModuleCheck(self.source), {}
@@ -97,33 +70,26 @@ class LiveModule:
         self._results = results
         return checker.diagnostics(self._errors)
 
-    def _segments(
-        self, source: Source, piece: Piece, spare: dict[int, list[_Segment]], placed: set[Source]
-    ) -> Iterator[tuple[int, _Segment]]:
-        """Those of a piece. One of `spare` with the same text is reused, unless it is `placed`."""
-        for nodes in _runs(piece.root):
-            start, end = nodes[0].start_byte, nodes[-1].end_byte
-            is_whole = not any(each.has_error or each.is_error for each in nodes)
-            same = spare[end - start] if is_whole else []
-            free = (each for each in same if each.source not in placed)
-            segment = next((each for each in free if piece.data.startswith(each.source.data, start)), None)
-            if segment is None:
-                own = Source(source.file, piece.data[start:end], source.kind, label=source.label)
-                segment = _Segment(own, self._lifter.lift_as(own, piece, nodes), is_whole)
-            placed.add(segment.source)
-            yield start, segment
+    def _read(self, source: Source, piece: Piece, kept: dict[int, Segment], runs: Spares) -> _Reading:
+        segments = []
+        for nodes in stretches(piece.root):
+            start = nodes[0].start_byte
+            segment = kept.get(start) or self._lifter.segment(source.file, piece, nodes, runs)
+            segments.append((start, _is_whole(nodes), segment))
+        return _Reading(segments, list(_errors_in(source, piece)))
 
 
-def _runs(root: Syntax) -> Iterator[list[Syntax]]:
-    """Each large statement that has no error by itself, and the nodes between them together."""
+def _take_whole(part: Part, spares: dict[bytes, list[Segment]]) -> dict[int, Segment]:
+    """Remove from `spares` the segments that are in a part, and give them by their offsets."""
+    return {
+        nodes[0].start_byte: same.pop()
+        for nodes in stretches(part.piece(0).root)
+        if _is_whole(nodes) and (same := spares.get(part.data[nodes[0].start_byte : nodes[-1].end_byte]))
+    }
 
-    def group(node: Syntax) -> int:
-        is_large = node.type in _LARGE or (
-            node.end_byte - node.start_byte > 2**12 and node.type in STATEMENTS
-        )
-        return node.id if is_large and not node.has_error else 0
 
-    return (list(run) for _, run in groupby(root.children, group))
+def _is_whole(nodes: list[Syntax]) -> bool:
+    return not any(each.has_error or each.is_error for each in nodes)
 
 
 def _errors_in(source: Source, piece: Piece) -> Iterator[tuple[int, int, Diagnostic]]:
