@@ -11,8 +11,15 @@ from .analysis.diff import Change as Change
 from .analysis.diff import diff as diff
 from .analysis.extract import NoSuchKernel as NoSuchKernel
 from .analysis.extract import extract as extract
+from .analysis.info import KernelInfo as KernelInfo
+from .analysis.info import ModuleInfo as ModuleInfo
+from .analysis.info import info as info
+from .analysis.memory import ParameterLayout as ParameterLayout
+from .analysis.needs import Needs as Needs
+from .analysis.needs import Reason as Reason
 from .analysis.stats import stats as stats
 from .ast.declarations import Attribute as Attribute
+from .ast.declarations import NamelessDeclaration as NamelessDeclaration
 from .ast.declarations import Parameter as Parameter
 from .ast.declarations import Pointer as Pointer
 from .ast.declarations import Variable as Variable

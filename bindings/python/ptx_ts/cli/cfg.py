@@ -36,7 +36,7 @@ def command(
     """Draw the basic blocks of each kernel and function, and the edges between them.
 
     \b
-      ptx-ts cfg -k gemm gemm.ptx | dot -Tsvg > gemm.svg
+      ptx-ts cfg -k gemm_tile gemm.ptx | dot -Tsvg > gemm.svg
     """
     finish(run_once(partial(_draw_file, kernels, "json" if as_json else format_, brief), file, output))
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
@@ -17,8 +17,8 @@ from ..sources.paths import PTX_GLOBS, STDIN, expand
 from . import options
 from .records import json_line
 from .runner import Outcome, attempt, finish, show
-from .style import failure, place, styled
-from .subjects import NO_SUCH_KERNEL, definitions, read_modules, record, start_of, title
+from .style import place, styled
+from .subjects import definitions, matching, read_modules, record, report_idle, start_of, title
 
 _LINE_WIDTH = 400
 
@@ -53,13 +53,13 @@ class _Settings(NamedTuple):
 @click.option("-q", "--quiet", is_flag=True, help="Print nothing. The exit status tells.")
 @options.as_json
 @options.color
-def command(old: str, new: str, **chosen: object) -> None:
+def command(old: str, new: str, **chosen: Any) -> None:
     """Compare two files or folders, kernel by kernel.
 
     Comments, layout, debug directives and the names of registers and labels do not count. The exit status
     is 0 for the same program, 1 for a difference, and 2 for trouble, syntax errors included.
     """
-    settings = _Settings(**chosen)  # type: ignore[arg-type]
+    settings = _Settings(**chosen)
     if old == new == STDIN:
         raise click.UsageError("Only one of A and B can be standard input.")
     found = failed = False
@@ -72,8 +72,8 @@ def command(old: str, new: str, **chosen: object) -> None:
         if any(each.found or each.failed for each in read):
             failed = True
             continue
-        everything = [each for side in sides for module in side for each in definitions(module)]
-        matched.update(glob for glob in settings.kernels if select(everything, [glob]))
+        names = [each.name for side in sides for module in side for each in definitions(module)]
+        matched |= matching(settings.kernels, names)
         for modules in _module_pairs(*sides):
             if settings.kernels:
                 modules = _narrowed(modules, settings.kernels)
@@ -81,9 +81,7 @@ def command(old: str, new: str, **chosen: object) -> None:
                 found = True
                 if not settings.quiet:
                     show(Outcome((_json if settings.as_json else _human)(change, settings.color)))
-    if not failed and (idle := [glob for glob in settings.kernels if glob not in matched]):
-        finish(show(Outcome(stderr=failure(", ".join(idle), NO_SUCH_KERNEL), failed=True)))
-    finish(Outcome(found=found, failed=failed))
+    finish(Outcome(found=found, failed=failed or report_idle(settings.kernels, matched)))
 
 
 def _read(modules: list[Module], path: str) -> Outcome:

@@ -34,10 +34,10 @@ def command(file: str, kernels: tuple[str, ...], target: str | None, output: str
 
     Line information stays. DWARF data describes the whole module, so it is left out.
     """
-    finish(run_once(partial(_extract_file, kernels, target), file, output))
+    finish(run_once(partial(_extract_file, kernels, target, output), file, output))
 
 
-def _extract_file(kernels: tuple[str, ...], target: str | None, path: str) -> Outcome:
+def _extract_file(kernels: tuple[str, ...], target: str | None, output: str, path: str) -> Outcome:
     modules = read_modules(path)
     targets = ", ".join(dict.fromkeys(each.target or "no target" for each in modules))
     if target:
@@ -55,4 +55,5 @@ def _extract_file(kernels: tuple[str, ...], target: str | None, path: str) -> Ou
     # The same template or inline function may have been compiled into several modules.
     if len({tuple(root.name for root in roots) for _, roots in found}) > 1:
         raise InputError(f"what matches is spread over {len(found)} modules; give a narrower name")
-    return Outcome(document(unparse(extract_definitions(*found[0])).replace("\r\n", "\n")))
+    text = unparse(extract_definitions(*found[0])).replace("\r\n", "\n")
+    return Outcome(document(text) if output == "-" else text)

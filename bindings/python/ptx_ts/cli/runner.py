@@ -24,12 +24,14 @@ class Outcome(NamedTuple):
     """What a job made of one file. A job may run in another process, so it prints nothing itself.
 
     `found` is the command's own verdict: a match, an error, a file to format. `failed` is an I/O error.
+    `matched` are the globs of `--kernel` that selected something.
     """
 
     stdout: str = ""
     stderr: str = ""
     found: bool = False
     failed: bool = False
+    matched: frozenset[str] = frozenset()
 
 
 Job = Callable[[str], Outcome]
@@ -38,20 +40,21 @@ Job = Callable[[str], Outcome]
 def run(
     job: Job, paths: Sequence[str], globs: Sequence[str], jobs: int | None, stop_when_found: bool = False
 ) -> Outcome:
-    """Print the outcome of `job`, which must pickle, for each file. Returns `found` and `failed` of all."""
+    """Print the outcome of `job`, which must pickle, for each file. Returns the verdicts of all."""
     files = list(expand(paths, globs))
     if not files:
         sys.stderr.write(failure(" ".join(paths), f"no file here matches {', '.join(globs)}"))
-    found, failed = False, not files
+    found, failed, matched = False, not files, frozenset[str]()
     results = map_files(partial(attempt, job), files, jobs, _died)
     with contextlib.closing(results), _progress(len(files)) as advance:
         for _, outcome in results:
             advance(outcome)
             found |= outcome.found
             failed |= outcome.failed
+            matched |= outcome.matched
             if found and stop_when_found:
                 break
-    return Outcome(found=found, failed=failed)
+    return Outcome(found=found, failed=failed, matched=matched)
 
 
 def attempt(job: Job, path: str) -> Outcome:

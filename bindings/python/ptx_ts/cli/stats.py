@@ -19,7 +19,7 @@ from . import options
 from .records import json_line
 from .runner import Outcome, run
 from .style import failure
-from .subjects import definitions, finish_selection, heading, kind_of, record, title
+from .subjects import definitions, finish_selection, heading, kind_of, matching, record, title
 from .table import table
 
 
@@ -80,11 +80,16 @@ def _count_file(settings: _Settings, path: str) -> Outcome:
             if (origin := instruction.origin) and not source.is_repeat(origin.start, origin.end)
         ]
         groups = [_Group("asm", found[0], found)] if found else []
+        names = [name for source in sources if settings.kernels and (name := source.function)]
     else:
-        groups = [group for source in sources for group in _groups(parse_source(source), settings)]
+        modules = list(map(parse_source, sources))
+        groups = [group for module in modules for group in _groups(module, settings)]
+        names = [each.name for module in modules for each in definitions(module)]
     note = skipped_note(sources)
     return Outcome(
-        "".join(_report(group, settings) for group in groups), note and failure(display_name(path), note)
+        "".join(_report(group, settings) for group in groups),
+        note and failure(display_name(path), note),
+        matched=matching(settings.kernels, names),
     )
 
 

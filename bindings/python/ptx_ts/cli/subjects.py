@@ -1,9 +1,9 @@
 """What the commands that answer questions share: reading modules, and saying what an answer is about."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NoReturn
 
-from ..analysis.demangle import demangle, short_name
+from ..analysis.demangle import demangle, matches, short_name
 from ..ast.node import Statement
 from ..ast.parsing import parse_source
 from ..ast.structure import Definition, Kernel, Module
@@ -12,7 +12,6 @@ from ..sources.reading import read_sources
 from .runner import Outcome, finish, show
 from .style import failure, place, printable, styled
 
-NO_SUCH_KERNEL = "no kernel or function has this name"
 _LONGEST_TITLE = 200
 
 
@@ -62,8 +61,20 @@ def record(statement: Statement) -> dict[str, object]:
     return fields
 
 
+def matching(globs: Sequence[str], names: Sequence[str]) -> frozenset[str]:
+    """The globs of `--kernel` that one of these names answers to."""
+    return frozenset(glob for glob in globs if any(matches(name, [glob]) for name in names))
+
+
+def report_idle(globs: Sequence[str], matched: Collection[str]) -> bool:
+    """Whether a glob of `--kernel` selected nothing in any file. If so, it says which."""
+    if idle := [glob for glob in globs if glob not in matched]:
+        show(Outcome(stderr=failure(", ".join(idle), "no kernel or function has this name")))
+    return bool(idle)
+
+
 def finish_selection(outcome: Outcome, globs: Sequence[str]) -> NoReturn:
-    """Exit as a search does if `--kernel` selected nothing in any file."""
-    if globs and not (getattr(outcome, "printed", True) or outcome.found or outcome.failed):
-        outcome = show(Outcome(stderr=failure(", ".join(globs), NO_SUCH_KERNEL), found=True))
-    finish(outcome)
+    """An idle glob exits as a search without a match does, unless a file could not be read."""
+    finish(
+        outcome._replace(found=outcome.found or (not outcome.failed and report_idle(globs, outcome.matched)))
+    )

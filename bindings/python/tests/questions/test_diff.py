@@ -250,6 +250,29 @@ def test_renumbering_changes_nothing_in_compiler_output():
         assert moved != text and changes(text, moved) == [], row["path"]
 
 
+@needs_corpus
+def test_one_edit_of_compiler_output_is_one_change():
+    choices = random.Random(0)
+    rows = [row for row in corpus_files("ok") if row["path"].startswith(("nvcc-k", "triton", "numba"))]
+    for row in [row for row in rows if int(row["bytes"]) < 60_000]:
+        text = row["file"].read_text()
+        if not (places := list(re.finditer(r"(?m)^\tadd\.s32\s+%r(\d+), (%r\d+), (%r\d+);", text))):
+            continue
+        place = choices.choice(places)
+        head, tail, number = text[: place.start()], text[place.end() :], int(place[1])
+
+        def shifted(part, number=number):
+            return re.sub(
+                r"(%r<?)(\d+)", lambda m: f"{m[1]}{int(m[2]) + ('<' in m[1] or int(m[2]) >= number)}", part
+            )
+
+        twin = f"add.s32 %r{number}, {shifted(place[2])}, {shifted(place[3])};"
+        inserted = changes(text, shifted(head) + twin + shifted(place[0] + tail))
+        assert len(inserted) == 1 and inserted[0].startswith("+ add.s32"), row["path"]
+        swapped = f"{head}add.s32 %r{number}, {place[3]}, {place[2]};{tail}"
+        assert bool(changes(text, swapped)) == (place[2] != place[3]), row["path"]
+
+
 def test_command(tmp_path):
     old, new = EXAMPLES / "reduce.ptx", tmp_path / "reduce.ptx"
     new.write_text(REDUCE.replace("bar.sync 0;", "membar.cta;\n\tbar.sync 0;"))

@@ -157,6 +157,7 @@ def test_searches_demangle_and_give_source_positions():
 
 def test_source_positions_follow_inlining_and_end_with_their_function():
     assert "// at a.cu:5:1, inlined at a.cu:2:3\n" in run("find", "ld", "--source", "-", input=MODULE).stdout
-    text = '.file 1 "a.cu"\n.entry a() { .loc 1 2 3\nexit; }\n.entry _Z1bi() { ld.param.u32 r, [_Z1bi_param_0]; }'
+    text = '.file 1 "a.cu"\n.entry a() { .loc 1 2 3\nexit; }\n'
+    text += ".entry _Z1bi() { ld.param.u32 r, [_Z1bi_param_0]; }"
     output = run("find", "ld", "--source", "--demangle", "-", input=text).stdout
     assert output.endswith("ld.param.u32 r, [b(int)_param_0];  // in b(int)\n")

@@ -36,7 +36,8 @@ VALID = r"""
 asm volatile("mov.u32 %0, %tid.x; mov.u32 %0, %%laneid; add.s32%0, %0, 7 %% 4; // 100% sure" : "=r"(r));
 asm volatile("{ .reg .b32 x; mov.u32 x, %tid.x; } // %0 %%");
 asm volatile("{ .reg .b32 %%t<2>; mov.u32 %%t1, %0; .reg .b32 %tmp; mov.u32 %%tmp, 1; }" :: "r"(r));
-asm volatile("add.f32 %0, %0, %0; selp.b16 %1, %1, 0, %2; cvt.f64.f32 %3, %0;" : "+f"(f), "+h"(h) : "b"(b), "d"(d));
+asm volatile("add.f32 %0, %0, %0; selp.b16 %1, %1, 0, %2; cvt.f64.f32 %3, %0;"
+  : "+f"(f), "+h"(h) : "b"(b), "d"(d));
 asm volatile("ld.global.u32 %0, [%1 + %2];" : "=r"(r) : "l"(p), "n"(sizeof(int)));
 asm volatile("again%=: bra again%=;" :: "r"(r));
 asm volatile("{ .reg .pred q;");
@@ -138,6 +139,16 @@ def test_the_target_applies_where_the_code_is_compiled(around, errors, is_counte
     found = report(around.replace("@", WGMMA), target="sm_80")
     assert (len(found.diagnostics), bool(found.notes)) == (errors, is_counted)
     assert blamed(around.replace("@", 'asm("membar.gll;");'), target="sm_80") == [".gll"]
+
+
+def test_macros_may_stand_for_the_qualifiers_and_the_keyword():
+    text = rb"""
+    #define inline __device__ __forceinline__
+    #define asm asm volatile
+    inline void f() { asm("{ .reg .pred top;"); asm("@tpo membar.gl;"); asm("@top membar.gl;"); asm("}"); }
+    """
+    diagnostics, notes = check_statements(sources_of(File("a.cuh", text)))
+    assert ([each.message for each in diagnostics], notes) == (["tpo is not declared"], [])
 
 
 def test_the_version_applies():

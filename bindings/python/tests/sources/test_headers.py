@@ -24,9 +24,10 @@ FOLDERS = {
     "toolkit": TOOLKIT / "*.hpp",
     "groups": TOOLKIT / "cooperative_groups",
 }
+_MARKS = {"cutlass": pytest.mark.cutlass, "cute": pytest.mark.cutlass}
 
 
-@pytest.fixture(scope="module", params=FOLDERS)
+@pytest.fixture(scope="module", params=[pytest.param(name, marks=_MARKS.get(name, ())) for name in FOLDERS])
 def headers(request):
     paths = expand([FOLDERS[request.param]], ["*.h", "*.hpp", "*.cuh"])
     found = {path: read_sources(path) for path in paths if b"asm" in Path(path).read_bytes()}
@@ -48,8 +49,19 @@ def test_every_statement_is_found(headers):
 
 
 def test_no_false_errors(headers):
-    found = [str(each) for sources in headers.values() for each in check_statements(sources).diagnostics]
-    assert found == []
+    found = [each for sources in headers.values() for each in check_statements(sources).diagnostics]
+    assert [str(each) for each in found if not each.message.startswith("dp2a.s32.s32 needs")] == []
+
+
+@pytest.mark.cutlass
+def test_nvcc_confirms_the_one_real_mistake(tmp_path):
+    header = FOLDERS["cute"] / "mma_sm61.hpp"
+    assert "dp2a.s32.s32 needs" in run("check", header).stdout
+    kernel = "__global__ void k(int *p) { cute::SM61_DP2A::fma(p[0], p[1], p[2], p[3]); }"
+    (tmp_path / "a.cu").write_text(f'#include "{header}"\n{kernel}\n')
+    command = [CUDA_BIN / "nvcc", "-std=c++17", f"-I{CUTLASS}", "-cubin", "a.cu"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode and re.search("ptxas.*error.*dp2a", result.stderr), result.stderr
 
 
 def test_a_planted_mistake_is_found_on_its_line(headers):
@@ -64,6 +76,7 @@ def test_a_planted_mistake_is_found_on_its_line(headers):
         assert [each.line for each in check_statements(target).diagnostics] == [span.line]
 
 
+@pytest.mark.cutlass
 def test_a_search_finds_what_the_text_has():
     lines = (line for path in FOLDERS["cute"].iterdir() for line in path.read_text().splitlines())
     expected = sum(bool(re.match(r'\s*(asm volatile ?\()?\s*"\s*wgmma\.', line)) for line in lines)

@@ -18,7 +18,7 @@ _PLAIN_USE = re.compile(rb"%[0-9]{1,4}")
 
 
 def percent_errors(source: AsmSource) -> Iterator[Diagnostic]:
-    """nvcc substitutes operands all over the template, in comments too. With no operands it changes nothing."""
+    """nvcc substitutes operands all over the template, in comments too. With none it changes nothing."""
     template, count = source.template.data, len(source.operands)
     is_open = source.statement.has_hidden_operands
     numbers = _PLAIN_USE.findall(template)

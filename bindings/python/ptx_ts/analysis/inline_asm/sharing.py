@@ -89,7 +89,7 @@ class Shared:
     @cached_property
     def _lone_braces(self) -> dict[object, set[int]]:
         """By function: the kinds of brace that its statements leave without a partner."""
-        kinds = defaultdict(set)
+        kinds: dict[object, set[int]] = defaultdict(set)
         for source in self._sources:
             for offset in source.fragment.braces:
                 kinds[source.owner].add(source.template.data[offset])

@@ -14,9 +14,11 @@ from .scanning import Branch, Site, sites
 from .splicing import Spliced
 from .statements import HOLE, AsmOperand, Statement, read_statement
 from .templates import make_fragment, without_comments
+from .tokens import KEYWORD
 
 _CUDA_WORDS = re.compile(rb"_(?:_device__|_global__|_CUDA|DEVICE\b)")
-_BARE = re.compile(rb"(?:\s*[a-z]+\s*;)+\s*")
+_OPENS = re.compile(rb"[\s\w]{0,80}\(")
+_BARE = re.compile(rb"(?:[\s{}]|[a-z]+\s*;)++")
 
 Skipped = Literal["partly", "hidden", "disabled", "unreadable"]
 _SKIPPED: dict[Skipped, str] = {
@@ -153,7 +155,9 @@ def _statements(file: File, surroundings: Surroundings) -> Iterator[list[AsmSour
             # An `#if` that began before the statement may have another beginning for it.
             end = min(each.end for each in statements)
             surroundings.statements.append((site.start, end))
-        if not statements and (site.macro or re.match(rb"[\s\w]*\(", file.data[site.end : site.end + 80])):
+        # After `#define asm asm volatile`, each use of the macro is found as a statement.
+        is_macro = site.macro and not re.fullmatch(KEYWORD, site.macro)
+        if not statements and (is_macro or _OPENS.match(file.data, site.end, site.limit)):
             statements = [Statement(file.data, [], site.start, ())]
         variants = [AsmSource(file, site, each, surroundings) for each in statements]
         for source in variants:
@@ -173,5 +177,5 @@ def _passes_for_ptx(source: AsmSource) -> bool:
     if not source.is_disabled and is_compiled(source.branches, None) is False:
         return False
     side = source.owner.side if source.owner else "either"
-    # A function without qualifiers may still hold `brkpt;` for the device.
+    # A function without qualifiers may still hold `brkpt;` or a lone brace for the device.
     return side == "device" or (is_whole_ptx(code) and (side == "either" or bool(_BARE.fullmatch(code))))
