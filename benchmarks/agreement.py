@@ -9,7 +9,9 @@ TESTS = Path(__file__).resolve().parents[1] / "bindings" / "python" / "tests"
 sys.path[:0] = [str(TESTS), str(TESTS / "isa")]
 
 from differential import compare, mutants, report, summary  # noqa: E402
-from end_to_end import check_verdicts, corpus_mutants, moved_headers  # noqa: E402
+from end_to_end import WAYS, agreement, check_verdicts, corpus_mutants, moved_headers  # noqa: E402
+
+from support import CORPUS  # noqa: E402
 
 
 @click.command(help=__doc__)
@@ -18,6 +20,8 @@ from end_to_end import check_verdicts, corpus_mutants, moved_headers  # noqa: E4
 @click.option("--only", type=click.Choice(["table", "corpus", "headers"]), help="Do just this comparison.")
 @click.option("--examples", "-e", default=0, help="How many to print of each kind of disagreement.")
 def main(count, seed, only, examples):
+    if CORPUS is None and only != "table":
+        raise click.UsageError("set PTX_CORPUS to the folder of real files, or give --only table")
     for source, make in (("table", mutants), ("corpus", corpus_mutants)):
         if only in (None, source):
             probes = make((), count, seed)
@@ -25,15 +29,17 @@ def main(count, seed, only, examples):
             click.echo("".join(report(disagreements, probes, examples)), nl=False)
             click.echo(f"instructions from the {source}: {summary(counts)}")
     if only in (None, "headers"):
-        both = either = modules = 0
-        for name, theirs, ours, lines in moved_headers(seed):
-            both, either, modules = both + len(theirs & ours), either + len(theirs | ours), modules + 1
-            for line in sorted(theirs ^ ours)[:examples]:
-                label = "MISSED" if line in theirs else "FALSE "
-                click.echo(f"{label} {name}:{line}: {lines[line - 1].strip()[:150]}")
-        click.echo(
-            f"moved headers: {modules} modules; both blame {both} of the {either} lines that either does"
-        )
+        moves = list(moved_headers(seed))
+        for way in WAYS:
+            for move in moves:
+                for line in sorted(move.by_ptxas ^ move.by_check[way])[:examples]:
+                    label = "MISSED" if line in move.by_ptxas else "FALSE "
+                    click.echo(f"{label} {move.name}:{line}: {move.lines[line - 1].strip()[:150]}")
+            both, either = agreement(moves, way)
+            click.echo(
+                f"{len(moves)} headers moved {way}: "
+                f"both blame {both} of the {either} lines that either does ({both / either:.2%})"
+            )
 
 
 if __name__ == "__main__":

@@ -76,9 +76,23 @@ def _enum_values() -> dict[str, list[str]]:
 
 
 def _values_py() -> str:
-    lines = [f"# {NOTICE}", "# fmt: off", "ENUM_VALUES = {"]
+    lines = [f"# {NOTICE}", "# fmt: off", "# ruff: noqa: E501", "ENUM_VALUES = {"]
     for name, values in _enum_values().items():
         lines += [f'    "{name}": """', _fill(values, " " * 8), '    """,']
+    lines += [
+        "}",
+        "",
+        "# For each class: its instruction, slots with their enums, flags and operands.",
+        "CLASSES = {",
+    ]
+    for entry in isa.entries():
+        slots = fields.slot_fields(entry)
+        enums = [f"{name}:{fields.enum_name(name)}" for name, slot in slots.items() if not slot.flag]
+        flags = [name for name, slot in slots.items() if slot.flag]
+        row = ", ".join(
+            f'"{" ".join(each)}"' for each in ([entry.name], enums, flags, fields.operand_fields(entry))
+        )
+        lines.append(f'    "{entry.class_name}": ({row}),')
     return "\n".join([*lines, "}", ""])
 
 

@@ -21,14 +21,15 @@ def command(name: str, as_json: bool, color: bool) -> None:
     """Show an instruction's forms, modifiers and requirements.
 
     NAME is an instruction (wgmma.mma_async), one with some modifiers (ld.global.nc), the start of several
-    (mbarrier) or a special register (%tid). For a full mnemonic, this shows the operands' types and lengths.
+    (mbarrier), a modifier (.relu) or a special register (%tid). For a full mnemonic, this shows the operands'
+    types and lengths.
     """
     # A whole statement can be pasted in.
     words = [word for word in name.replace(";", " ").split() if not word.startswith("@")]
     if not words:
         raise click.BadParameter("it is empty", param_hint="NAME")
     try:
-        explanations = explain(words[0])
+        explanations = explain(words[0].rstrip(".") or ".")
     except LookupError as error:
         click.echo(printable(f"ptx-ts: {error}"), err=True)
         raise click.exceptions.Exit(1) from None

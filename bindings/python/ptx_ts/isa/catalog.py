@@ -1,89 +1,38 @@
-"""Finding instructions in the table. Only the blocks of the opcodes asked for are read."""
+"""Finding instructions in the table."""
 
-import re
 from functools import cache
 
-from .forms import Entry, Form
-from .scope import Scope
-from .text import TableError, lines, sources
-
-# An `instruction` line and all that is indented, blank or a comment after it.
-_BLOCK = re.compile(r"\ninstruction (.*)((?:\n[ #].*|\n(?=\n))*)")
+from .blocks import blocks
+from .forms import Entry
+from .text import lines, sources
 
 
 @cache
-def _blocks() -> dict[str, list[tuple[str, list[str], str]]]:
-    """For each opcode: the file, names and text of its blocks."""
-    index: dict[str, list[tuple[str, list[str], str]]] = {}
-    for family, text in sources().items():
-        for head, body in _BLOCK.findall("\n" + text):
-            names = head.partition("#")[0].split()
-            for opcode in {name.partition(".")[0] for name in names}:
-                index.setdefault(opcode, []).append((family, names, body))
-    return index
-
-
-@cache
-def _file_scope(family: str) -> Scope:
-    parent = None if family == "common" else _file_scope("common")
-    return Scope(parent, lines(_BLOCK.sub("", "\n" + sources()[family])))
-
-
-def _is_form_of(name: str, line: str) -> bool:
-    named = line.startswith(name) and line[len(name) : len(name) + 1] in ("", " ", ".", "{", "~")
-    return named or line.startswith("*")
-
-
-def _read_block(entry: Entry, family: str, names: list[str], body: str) -> None:
-    own: list[str] = []
-    forms: list[tuple[str, list[str]]] = []
-    for line in lines(body):
-        text = line.lstrip()
-        if line.startswith("    ") and forms:
-            forms[-1][1].append(text)
-        elif any(_is_form_of(name, text) for name in names):
-            forms.append((text, []))
-        else:
-            own.append(text)
-    scope = Scope(_file_scope(family), own)
-    for text, form_lines in forms:
-        if _is_form_of(entry.name, text):
-            entry.forms.append(Form(entry, text, Scope(scope, form_lines) if form_lines else scope, family))
-    if summaries := scope.lists.get("summary"):
-        entry.summary = entry.summary or summaries[names.index(entry.name) % len(summaries)]
-    entry.class_name = scope.find("class") or entry.class_name
-    entry.extends = scope.find("extends") or entry.extends
-
-
-@cache
-def _load(opcode: str) -> tuple[Entry, ...]:
-    found: dict[str, Entry] = {}
-    # The block that has the summary is the main one, and its forms come first.
-    for family, names, body in sorted(_blocks()[opcode], key=lambda block: "  summary " not in block[2]):
-        for name in names:
-            if name.partition(".")[0] == opcode:
-                try:
-                    _read_block(found.setdefault(name, Entry(name)), family, names, body)
-                except TableError as error:
-                    raise TableError(f"{family}.isa, {name}: {error}") from None
-    return tuple(found.values())
+def _entries(opcode: str) -> tuple[Entry, ...]:
+    return tuple(Entry(name, own) for name, own in blocks()[opcode].items())
 
 
 def opcodes() -> list[str]:
     """Every opcode, which is the text before the first dot, sorted."""
-    return sorted(_blocks())
+    return sorted(blocks())
 
 
 def instruction_names() -> list[str]:
     """The name of every instruction, sorted. This reads no forms."""
-    return sorted({name for blocks in _blocks().values() for _, names, _ in blocks for name in names})
+    return sorted(name for names in blocks().values() for name in names)
+
+
+def synonym_of(word: str) -> str | None:
+    """The instruction that goes by this name elsewhere: "rem" for "mod"."""
+    rows = (line.partition(": ") for line in lines(sources()["synonyms"]))
+    return next((name for name, _, others in rows if word.lower() in others.split()), None)
 
 
 def entries(opcode: str | None = None) -> tuple[Entry, ...]:
     """The instructions with an opcode, or all of them."""
     if opcode is None:
-        return tuple(entry for each in opcodes() for entry in _load(each))
-    return _load(opcode) if opcode in _blocks() else ()
+        return tuple(entry for each in opcodes() for entry in _entries(each))
+    return _entries(opcode) if opcode in blocks() else ()
 
 
 def find_entry(name: str) -> Entry | None:

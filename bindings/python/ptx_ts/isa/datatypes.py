@@ -1,6 +1,5 @@
 """PTX's types, and ptxas's rules for which registers and literals fit them."""
 
-import re
 from functools import cache
 
 from .text import lines, sources
@@ -32,7 +31,7 @@ def same_kind(wanted: str, given: str) -> bool:
     families = (type_family(wanted), type_family(given))
     if wanted == given or "predicate" in families or "opaque" in families:
         return wanted == given
-    if given == ".f16x2" and re.match(r"\.[us]\d", wanted):
+    if given == ".f16x2" and wanted.startswith((".u", ".s")) and wanted[2].isdigit():
         return True  # ptxas counts these registers among the integers
     return "bits" in families or families == ("integer", "integer")
 

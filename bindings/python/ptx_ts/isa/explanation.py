@@ -1,6 +1,7 @@
 """What the table says about a name, for `ptx-ts explain` and for hover."""
 
 import textwrap
+from collections import Counter
 from itertools import groupby
 
 from msgspec import Struct
@@ -12,10 +13,10 @@ from .forms import MANUAL, Entry, Form
 from .gating import signature_requirements
 from .judge import judge
 from .judge_modifiers import suggest_instruction
-from .mnemonic import Match, Signature, lookup_text
-from .notes import abridge, requirement_notes, rule_notes, slot_values
+from .mnemonic import Match, Mnemonic, Signature, lookup_text
+from .notes import abridge, general_notes, headers_allowing, requirement_notes, rule_notes, slot_values
 from .registers import SpecialRegister, special_registers
-from .targets import Requirement, targets, versions
+from .targets import Requirement
 from .wording import closest
 
 _ROLES = {"read": "read", "written": "written", "both": "read and written"}
@@ -51,7 +52,11 @@ class Explanation(Struct):
     links: list[str]
     forms: list[FormNote] = []
     see_also: dict[str, str] = {}
-    """Instructions with longer names, and their summaries."""
+    """Related instructions, and their summaries."""
+    remark: str = ""
+    """Why this is not quite what was asked for."""
+    common: FormNote | None = None
+    """What several forms have and none contradicts. It is left out of each of them."""
 
     def __str__(self) -> str:
         return "\n".join(text for _, text in self.lines())
@@ -59,13 +64,9 @@ class Explanation(Struct):
     def lines(self, width: int = 100) -> list[tuple[str, str]]:
         """The text line by line, each with its kind: "title", "syntax", "note", "link", or "" for a blank."""
         lines = [("title", f"{self.name}: {self.summary}")]
-        notes = [_notes(form) for form in self.forms]
-        shared = [note for note in notes[0] if all(note in each for each in notes)] if len(notes) > 1 else []
-        sections = [
-            (form.syntax, [n for n in own if n not in shared])
-            for form, own in zip(self.forms, notes, strict=True)
-        ]
-        sections += [("In all these forms:", shared)] if shared else []
+        lines += [("note", self.remark)] * bool(self.remark)
+        sections = [(form.syntax, _notes(form)) for form in self.forms]
+        sections += [("Common to these forms:", _notes(self.common))] if self.common else []
         if self.see_also:
             pad = max(map(len, self.see_also))
             sections.append(
@@ -102,10 +103,9 @@ def _notes(form: FormNote) -> list[tuple[str, str]]:
 
 def _needs(needed: tuple[Requirement, ...]) -> list[str]:
     """Requirements in words, without those that others imply."""
-    headers = [(version, target) for version in versions() for target in targets()]
     unique = {str(each): each for each in needed}
     if len(unique) > 1:
-        allowed = {text: {header for header in headers if each.met(*header)} for text, each in unique.items()}
+        allowed = {text: headers_allowing(each.needs, each.removed) for text, each in unique.items()}
         return [text for text in unique if not any(other < allowed[text] for other in allowed.values())]
     return list(unique)
 
@@ -118,7 +118,8 @@ def _signature_note(signature: Signature, args: tuple[Arg, ...] | None, optional
             list(each.types),
             [length for length in each.lengths if length and each.kind == "vector"],
             each.name in optional,
-            each.describe() + (f", or {each.describe_constants()}" if each.options.get("in") else ""),
+            each.describe()
+            + (f"; as a constant, {each.describe_constants()}" if each.options.get("in") else ""),
         )
         for each in signature.operands
     ]
@@ -145,32 +146,86 @@ def _match_note(match: Match) -> FormNote:
 
 def explain_register(register: SpecialRegister) -> Explanation:
     """A special register's meaning, type and requirements."""
-    syntax = f".sreg {f'.v{register.length} ' if register.length else ''}{register.type} {register.name}"
-    note = FormNote(syntax, requirements=[str(each) for each in register.requirements])
-    return Explanation(register.name, register.meaning, [f"{MANUAL}#special-registers"], [note])
+    name = register.name
+    syntax = f".sreg {f'.v{register.length} ' if register.length else ''}{register.type} {name}"
+    usage = f"read {name}.x, .y or .z" if register.length else "read it"
+    note = FormNote(syntax, rules=[f"{usage} with mov{register.type}; it cannot be written"])
+    note.requirements = [str(each) for each in register.requirements]
+    return Explanation(name, register.meaning, [f"{MANUAL}#special-registers"], [note])
 
 
-def _explain_forms(entry: Entry, forms: list[Form]) -> Explanation:
+def _take_common(notes: list[FormNote], general: set[str]) -> FormNote | None:
+    """Move what need not be said under each form to a note of its own."""
+
+    def take(lists: list[list[str]]) -> list[str]:
+        counts = Counter(text for own in lists for text in own)
+        shared = [
+            text for text, count in counts.items() if count > 1 and (count == len(lists) or text in general)
+        ]
+        for own in lists:
+            own[:] = [text for text in own if text not in shared]
+        return shared
+
+    common = FormNote("", {}, [], take([n.rules for n in notes]), take([n.requirements for n in notes]))
+    for slot in dict.fromkeys(slot for note in notes for slot in note.modifiers):
+        first, *others = owners = [note for note in notes if slot in note.modifiers]
+        if others and all(note.modifiers[slot] == first.modifiers[slot] for note in others):
+            common.modifiers[slot] = first.modifiers[slot]
+            for note in owners:
+                del note.modifiers[slot]
+    return common if _notes(common) else None
+
+
+def _explain_forms(entry: Entry, forms: list[Form], remark: str = "") -> Explanation:
     forms = [form for form in forms if form.documented] or forms
     notes = [
         FormNote(str(form), slot_values(form), [], rule_notes(form), requirement_notes(form))
         for form in forms
     ]
-    return Explanation(entry.name, entry.summary, list(dict.fromkeys(form.link for form in forms)), notes)
+    links = list(dict.fromkeys(form.link for form in forms))
+    common = _take_common(notes, general_notes(forms))
+    return Explanation(entry.name, entry.summary, links, notes, remark=remark, common=common)
+
+
+def _register(name: str) -> Explanation:
+    if register := special_registers().get(name.partition(".")[0]):
+        return explain_register(register)
+    guess = closest(name.partition(".")[0], special_registers())
+    raise LookupError(f"no special register is called {name}" + (f"; did you mean {guess}?" if guess else ""))
+
+
+def _modifier(name: str) -> Explanation:
+    if takers := {entry.name: entry.summary for entry in entries() if entry.modifiers.get(name)}:
+        return Explanation(name, "A modifier of these instructions.", [], [], takers)
+    guess = closest(
+        name, (value for entry in entries() for value, listed in entry.modifiers.items() if listed)
+    )
+    raise LookupError(
+        f"no instruction has the modifier {name}" + (f"; did you mean {guess}?" if guess else "")
+    )
+
+
+def _incomplete(mnemonic: Mnemonic) -> list[Explanation]:
+    """The forms that a mnemonic could be finished in."""
+    found: dict[Entry, list[Form]] = {}
+    for form in forms_with(mnemonic.opcode, mnemonic.modifiers):
+        rest = [each for each in mnemonic.modifiers if each not in form.instruction.prefix]
+        if any(len(set(taken)) == len(rest) for taken in form.fit(rest, partial=True)):
+            found.setdefault(form.instruction, []).append(form)
+    remark = f"{mnemonic.text} is not a whole mnemonic. These forms have its modifiers."
+    return [_explain_forms(entry, forms, remark) for entry, forms in found.items()]
 
 
 def explain(name: str) -> list[Explanation]:
-    """Explain an instruction, a full or partial mnemonic, the start of several names, or a special register.
+    """Explain an instruction, a full or partial mnemonic, the start of several names, a modifier or a
+    special register.
 
     Raises LookupError, with a suggestion, for a name that is none of these.
     """
     if name.startswith("%"):
-        if register := special_registers().get(name.partition(".")[0]):
-            return [explain_register(register)]
-        guess = closest(name, special_registers())
-        raise LookupError(
-            f"no special register is called {name}" + (f"; did you mean {guess}?" if guess else "")
-        )
+        return [_register(name)]
+    if name.startswith("."):
+        return [_modifier(name)]
     mnemonic = lookup_text(name)
     longer = {
         e.name: e.summary for e in entries(mnemonic.opcode) if e.name.startswith((f"{name}.", f"{name}::"))
@@ -185,12 +240,10 @@ def explain(name: str) -> list[Explanation]:
         matches = [match for match in mnemonic.matches if match.form.documented] or list(mnemonic.matches)
         links = list(dict.fromkeys(match.form.link for match in matches))
         return [Explanation(name, mnemonic.entry.summary, links, [_match_note(match) for match in matches])]
-    forms = forms_with(mnemonic.opcode, mnemonic.modifiers)
-    if forms:
-        owners = dict.fromkeys(form.instruction for form in forms)
-        return [
-            _explain_forms(owner, [form for form in forms if form.instruction is owner]) for owner in owners
-        ]
+    if found := _incomplete(mnemonic):
+        return found
+    if f"%{mnemonic.opcode}" in special_registers():
+        return [_register(f"%{name}")]
     problem = judge(mnemonic, None)[0]
     guess = None if problem.help else suggest_instruction(name)
     hint = problem.help or (f"did you mean {guess}?" if guess else "")

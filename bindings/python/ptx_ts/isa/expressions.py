@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from functools import cache
+from itertools import groupby
 from types import CodeType
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,8 @@ _VALUE = r"\.\w+(?:::\w+(?::\d+)?)*"
 _MEMBER = rf"-?(?:{_VALUE}|\$\w+)"
 _TOKEN = re.compile(
     rf'"[^"]*"|(?:(?<=in )\((?P<one>{_MEMBER})\)|\((?P<many>{_MEMBER}(?: +{_MEMBER})+)\))'
-    rf"|(?P<set>\$\w+)|(?<![\w)\]])(?P<value>{_VALUE})|(?P<call>\w+)\((?P<first>\w+)\b|(?P<name>\b[A-Za-z_]\w*)"
+    rf"|(?P<set>\$\w+)|(?<![\w)\]])(?P<value>{_VALUE})"
+    r"|(?P<call>\w+)\((?P<first>\w+)\b(?!\()|(?P<name>\b[A-Za-z_]\w*)"
 )
 _KEYWORDS = frozenset(["and", "or", "not", "in", "is", "if", "else", "None", "True", "False"])
 
@@ -26,11 +28,12 @@ class Undecided(Exception):
     """An expression asks about an operand for something that is not known."""
 
 
+@cache
 def number(value: str | int | None) -> int:
     """The first number in a value: 4 for ".v4", and 1 for none."""
     if isinstance(value, str):
-        found = re.search(r"\d+", value)
-        return int(found[0]) if found else 1
+        runs = groupby(value, str.isdigit)
+        return next((int("".join(run)) for is_digit, run in runs if is_digit), 1)
     return 1 if value is None else value
 
 
@@ -39,6 +42,11 @@ def _base(arg: Arg) -> Arg:
     if base.kind == "unknown":
         raise Undecided
     return base
+
+
+def _type(arg: Arg) -> str | None:
+    types = {item.type for item in arg.items} if arg.kind == "vector" else {_base(arg).type}
+    return types.pop() if len(types) == 1 else None
 
 
 def _value(arg: Arg) -> float | tuple[float | None, ...]:
@@ -54,7 +62,7 @@ _OPERAND_FUNCTIONS: dict[str, Callable[..., object]] = {
     "has": lambda arg: True,
     "value": _value,
     "is_a": lambda arg, kind: _base(arg).kind == kind,
-    "type_of": lambda arg: _base(arg).type,
+    "type_of": _type,
     "length": lambda arg: len(arg.items) or _base(arg).length,
     "space_of": lambda arg: _base(arg).space,
     "suffix": lambda arg: _base(arg) and arg.suffix,
@@ -73,6 +81,8 @@ class Expression:
         """The slots, operands and `let` names in it, in order."""
         self.reads_operands = False
         self.python = _TOKEN.sub(self._translate, text)
+        self._is_name = self.names == [text]
+        self._is_value = self.python == repr(text)
         self._code: CodeType | None = None
 
     def _translate(self, token: re.Match[str]) -> str:
@@ -91,6 +101,11 @@ class Expression:
 
     def evaluate(self, context: "Context") -> Any:
         """The value in a context."""
+        # Half of all expressions are one word, and compiling is much of the time that a small file takes.
+        if self._is_name:
+            return context[self.text]
+        if self._is_value:
+            return self.text
         try:
             self._code = self._code or compile(self.python, "<table>", "eval")
             # The text is the package's own data, and a test holds it to the documented subset.
@@ -120,8 +135,8 @@ class Context(dict[str, Any]):
         if key == "_operand":
             return self._operand
         if key in ("M", "N", "K"):
-            found = re.search(rf"{key.lower()}(\d+)", self.get("shape", ""))
-            return int(found[1]) if found else 0
+            rest = self.get("shape", "").partition(key.lower())[2]
+            return number(rest) if rest else 0
         if definition := self._scope.find("let " + key):
             self[key] = expression(definition).evaluate(self)
             return self[key]

@@ -19,7 +19,7 @@ def enum_name(slot: str) -> str:
 
 def member_name(value: str) -> str:
     """The enum member for a value: SHARED_CTA for .shared::cta, and _2D for .2d."""
-    name = re.sub(r"\W+", "_", value[1:]).upper()
+    name = re.sub(r"\W+", "_", value[1:]).upper().rstrip("_")
     return f"_{name}" if name[0].isdigit() else name
 
 

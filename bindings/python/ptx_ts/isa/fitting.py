@@ -1,6 +1,7 @@
 """Which of a mnemonic's signatures the operands fit, and how they miss the others."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct, structs
 
@@ -94,6 +95,8 @@ def _fit(signature: Signature, args: Args, options: Options) -> Fit:
     return Fit(signature, [], next((rule for rule in rules if rule.broken.holds(context)), None))
 
 
+# Files differ in their headers far more than in their instructions.
+@lru_cache(maxsize=32768)
 def best_fits(mnemonic: Mnemonic, args: Args, options: Options = None) -> list[Fit]:
     """The exact fits; or else the nearest one; or none, if no signature has that many operands."""
     fits = [_fit(each, args, options) for each in mnemonic.signatures if len(each.shapes) == len(args)]

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec import Struct
 
+from .blocks import Block, is_form_of
 from .operands import Part, Term, declarations, parse_terms
 from .scope import Scope, Values
 from .text import TableError
@@ -31,8 +32,10 @@ class Slot(Struct, frozen=True):
         return [value for value, listed in self.values.items() if listed]
 
 
-def _slot(found: re.Match[str], scope: Scope) -> Slot:
-    optional, hidden, word, inline = found.group(1, 2, 3, 4)
+@cache
+def _slot(notation: tuple[str | None, ...], scope: Scope) -> Slot:
+    optional, hidden, _, inline, fused, optional_fused = notation
+    word = notation[2] or ""
     key = word
     if inline is not None:
         values = scope.values(inline)
@@ -47,7 +50,20 @@ def _slot(found: re.Match[str], scope: Scope) -> Slot:
     if hidden:
         values = dict.fromkeys(values, False)
     name = key.removeprefix("flag ").lstrip(".")
-    return Slot(name, values, key.startswith("flag "), bool(optional), bool(found[5] or found[6]))
+    return Slot(name, values, key.startswith("flag "), bool(optional), bool(fused or optional_fused))
+
+
+@cache
+def _read_form(text: str, scope: Scope) -> tuple[tuple[Slot, ...], str]:
+    """The slots and the operands' text, from what follows the name. The names of a block share them."""
+    slots = []
+    position = 0
+    while found := _SLOT.match(text, position):
+        slots.append(_slot(found.groups(), scope))
+        position = found.end()
+    if text[position : position + 1] not in ("", " "):
+        raise TableError(f"cannot read a form from `{text[position:]}` on")
+    return tuple(slots), text[position:].strip()
 
 
 class Form:
@@ -58,17 +74,11 @@ class Form:
         self.scope = scope
         self.family = family
         """The table file that it is in."""
-        slots = []
-        position = 1 if text.startswith("*") else len(instruction.name)
-        while found := _SLOT.match(text, position):
-            slots.append(_slot(found, scope))
-            position = found.end()
-        if text[position : position + 1] not in ("", " "):
-            raise TableError(f"cannot read the form `{text}` from `{text[position:]}` on")
-        self.slots = tuple(slots)
-        self._values = set().union(*(slot.values for slot in slots))
-        self._operand_text = text[position:].strip()
-        self._required = sum(1 << index for index, slot in enumerate(slots) if not slot.optional)
+        after_name = text[1 if text.startswith("*") else len(instruction.name) :]
+        try:
+            self.slots, self._operand_text = _read_form(after_name, scope.for_values)
+        except TableError as error:
+            raise TableError(f"{family}.isa, {instruction.name}: {error}") from None
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -95,9 +105,8 @@ class Form:
     def link(self) -> str:
         """Its section of NVIDIA's manual."""
         anchor = self.scope.find("link")
-        return (
-            f"{MANUAL}#{anchor.replace('*', self.instruction.name.replace('.', '-'))}" if anchor else MANUAL
-        )
+        name = self.instruction.name.replace(".", "-").replace("_", "-")
+        return f"{MANUAL}#{anchor.replace('*', name)}" if anchor else MANUAL
 
     @cached_property
     def places(self) -> dict[str, list[int]]:
@@ -134,14 +143,14 @@ class Form:
         One that is ignored gets the position after the last slot.
         With `partial`, required slots can stay empty.
         """
-
-        for modifier in modifiers:
-            if modifier not in self._values and not self.ignores(modifier):
+        for modifier in reversed(modifiers):  # the type comes last, and rules out most forms
+            if not any(modifier in slot.values for slot in self.slots) and not self.ignores(modifier):
                 return
+        required = {index for index, slot in enumerate(self.slots) if not slot.optional and not partial}
 
         def extend(taken: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
             if len(taken) == len(modifiers):
-                if partial or not self._required & ~sum({1 << index for index in taken}):
+                if required.issubset(taken):
                     yield taken
                 return
             modifier = modifiers[len(taken)]
@@ -203,16 +212,43 @@ def _join(items: list[tuple[str, bool]]) -> str:
 class Entry:
     """One instruction of the table, such as `cp.async.bulk`, with the forms of all its blocks."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, blocks: list[Block]) -> None:
         self.name = name
         self.opcode, *words = name.split(".")
         self.prefix = tuple(f".{word}" for word in words)
         """The modifiers that are part of the name."""
-        self.class_name = "".join(word[:1].upper() + word[1:] for word in re.split(r"[._]|::", name))
-        self.summary = ""
-        self.extends: str | None = None
+        self._blocks = sorted(blocks, key=lambda block: not block.is_main)
+
+    def _property(self, key: str) -> str | None:
+        return self._blocks[0].contents[0].find(key)
+
+    @cached_property
+    def class_name(self) -> str:
+        """That of its class in `ptx_ts.ops`."""
+        words = self.name.replace("::", ".").replace("_", ".").split(".")
+        return self._property("class") or "".join(word[:1].upper() + word[1:] for word in words)
+
+    @property
+    def summary(self) -> str:
+        """What it does, in one line."""
+        main = self._blocks[0]
+        summaries = main.contents[0].lists.get("summary", [""])
+        return summaries[main.names.index(self.name) % len(summaries)]
+
+    @property
+    def extends(self) -> str | None:
         """The name of the instruction that this is a variant of."""
-        self.forms: list[Form] = []
+        return self._property("extends")
+
+    @cached_property
+    def forms(self) -> list[Form]:
+        """Those of the block that has the summary come first."""
+        return [
+            Form(self, text, scope, block.family)
+            for block in self._blocks
+            for text, scope in block.contents[1]
+            if is_form_of(self.name, text)
+        ]
 
     @property
     def category(self) -> str:

@@ -1,6 +1,7 @@
 """What an instruction asks of the module's version and target."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import structs
 
@@ -17,7 +18,8 @@ def _of_special_registers(arg: Arg) -> Iterator[Requirement]:
     if arg.kind == "special" and (register := special_registers().get(arg.name or "")):
         yield from register.requirements
     for item in arg.items:
-        yield from _of_special_registers(item)
+        if item.kind == "special" or item.items:
+            yield from _of_special_registers(item)
 
 
 def _of_gate(gate: Gate, signature: Signature, args: Args) -> Requirement | None:
@@ -45,12 +47,27 @@ def _of_gate(gate: Gate, signature: Signature, args: Args) -> Requirement | None
     return Requirement(subject, gate.needs, gate.removed, gate.advice, blamed)
 
 
+@lru_cache(maxsize=16384)
+def _of_modifiers(signature: Signature) -> list[Requirement | Gate]:
+    """The requirements that hold whatever the operands are, and the gates that depend on them."""
+    settled = (
+        gate if gate.condition and gate.condition.reads_operands else _of_gate(gate, signature, ())
+        for gate in signature.form.scope.gates
+    )
+    return [each for each in settled if each]
+
+
 def signature_requirements(signature: Signature, args: Args | None = None) -> tuple[Requirement, ...]:
     """What a signature asks of the header, with these operands or with any."""
     args = args or (UNKNOWN,) * len(signature.shapes)
-    found = [needed for gate in signature.form.scope.gates if (needed := _of_gate(gate, signature, args))]
+    found = [
+        needed
+        for each in _of_modifiers(signature)
+        if (needed := _of_gate(each, signature, args) if isinstance(each, Gate) else each)
+    ]
     for index, arg in enumerate(args):
-        found += [structs.replace(needed, operand=index) for needed in _of_special_registers(arg)]
+        if arg.kind == "special" or arg.items:
+            found += [structs.replace(needed, operand=index) for needed in _of_special_registers(arg)]
     return tuple(found)
 
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from .args import Problem
-from .catalog import entries, entries_starting, instruction_names, opcodes
+from .catalog import entries, entries_starting, instruction_names, opcodes, synonym_of
 from .datatypes import type_bits, type_family
 from .fitting import Args, takes
 from .forms import Entry, Form, Slot
@@ -75,7 +75,7 @@ def _attempt(form: Form, modifiers: tuple[str, ...]) -> _Attempt:
 def _unknown_name(mnemonic: Mnemonic) -> Problem:
     opcode, modifiers = mnemonic.opcode, mnemonic.modifiers
     if not entries(opcode):
-        guess = closest(opcode, opcodes())
+        guess = synonym_of(opcode) or closest(opcode, opcodes())
         fixed = guess + "".join(modifiers) if guess else None
         hint = f"did you mean {guess}?" if guess else ""
         return Problem(
@@ -277,4 +277,6 @@ def modifier_problem(mnemonic: Mnemonic, args: Args | None) -> Problem:
 
 def suggest_instruction(name: str) -> str | None:
     """The instruction that `name` is most likely a misspelling of."""
-    return closest(name, instruction_names()) or closest(name.partition(".")[0], opcodes())
+    return (
+        synonym_of(name) or closest(name, instruction_names()) or closest(name.partition(".")[0], opcodes())
+    )

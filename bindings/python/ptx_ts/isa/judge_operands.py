@@ -69,8 +69,9 @@ def _fits_as_a_whole(operand: Operand, items: list[Arg]) -> bool:
         return not sizes
     bits = sizes.pop()
     if uniform:
-        # In a load or a store, a vector of integers passes for one of floats.
-        loose = "wider" in options and type_family(first.type) == "integer"
+        loose = type_family(first.type) == "integer" and (
+            "wider" in options or ("loose" in options and type_family(operand.type) == "float")
+        )
         return type_fits(operand, first.type) or (loose and bits == type_bits(operand.type))
     if first.kind in _LITERALS and "wider" in options:
         bits = max(bits, type_bits(first.type) or 64)
@@ -79,6 +80,8 @@ def _fits_as_a_whole(operand: Operand, items: list[Arg]) -> bool:
 
 def _elements(operand: Operand, items: dict[int, Arg]) -> Fault | None:
     """Check the elements of a vector, given by position."""
+    # A fragment is a long run of like registers, and one of them stands for all.
+    items = {position: item for position, item in items.items() if item != items.get(position - 1)}
     for position, item in items.items():
         if fault := _element_form(operand, item, items):
             return structs.replace(fault, element=position)
@@ -128,7 +131,7 @@ def _vector(operand: Operand, arg: Arg) -> Fault | None:
         operand = structs.replace(operand, types=(f".b{type_bits(operand.type) // count}",))
     if arg.kind == "vector":
         return _braces(operand, arg)
-    if "braces" in options:
+    if "braces" in options and "whole" not in options:
         return mismatch("operand-kind", "written in braces", arg)
     if arg.kind == "special":
         return register_fault(operand, arg)
@@ -137,15 +140,20 @@ def _vector(operand: Operand, arg: Arg) -> Fault | None:
     return decoration_fault(operand, arg)
 
 
+def main_space(space: str) -> str:
+    """.shared for .shared::cta, and .const for .const[2]."""
+    return space.partition("::")[0].partition("[")[0]
+
+
 def _base(operand: Operand, base: Arg) -> Fault | None:
     """Check what an address starts from."""
     options = operand.options
-    spaces = [space and space.partition("::")[0] for space in operand.spaces]
+    spaces = [space and main_space(space) for space in operand.spaces]
     if base.sign or base.suffix or (base.length and base.kind == "register"):
         return Fault("operand-kind", "must be an address in a plain register")
     if base.kind == "variable" and "reg" not in options:
         allowed = [each for space in spaces for each in ([space] if space else _GENERIC)]
-        if base.space is None or base.space.partition("::")[0] in allowed or base.type in spaces:
+        if base.space is None or main_space(base.space) in allowed or base.type in spaces:
             return None
         hint = f"name a {either(allowed)} variable"
         return Fault("state-space", f"must be in {either(allowed)}, but {{operand}} is in {base.space}", hint)

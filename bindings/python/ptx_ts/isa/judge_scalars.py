@@ -11,9 +11,11 @@ _COMPONENTS = frozenset([".x", ".y", ".z", ".w", ".r", ".g", ".b", ".a"])
 
 
 def plain(arg: Arg) -> Arg:
-    """The operand with a special register's type filled in, and a vector's component picked."""
+    """The operand with any built-in type filled in, and a vector's component picked."""
     if arg.kind == "special" and (special := special_registers().get(arg.name or "")):
         arg = arg._replace(type=special.type, length=special.length)
+    elif arg.space == ".tex":  # how a texture was declared before .texref
+        return arg._replace(type=".texref")
     if arg.length and arg.suffix in _COMPONENTS:
         return arg._replace(length=None, suffix=None)
     return arg
@@ -33,6 +35,9 @@ def type_fits(operand: Operand, given: str | None, wider: bool = False) -> bool:
         return given in options["only"].split()
     if "sized" in options:
         return storage_bits(given) in map(type_bits, operand.types)
+    # ptxas lets a .f16x2 register pass for an integer or a predicate, if that is the instruction's own type.
+    if given == ".f16x2" and operand.type == ".pred":
+        return not operand.fixed
     if given == ".f16x2" and operand.fixed and type_family(operand.type) == "integer":
         return False
     wider = wider or "wider" in options
@@ -59,7 +64,9 @@ def literal_fault(operand: Operand, arg: Arg) -> Fault | None:
             return None
         if any(arg.value in span for span in operand.constants):
             return None
-        return Fault("immediate-range", f"must be {operand.describe_constants()}, but is {arg.value}")
+        allowed = operand.describe_constants()
+        hint = f"give {operand.name} a value from {allowed}" if " to " in allowed else f"write {allowed}"
+        return Fault("immediate-range", f"must be {allowed}, but is {arg.value}", hint)
     if arg.kind == "integer" and _takes_literal(operand, ".f64"):
         hint = f"write it as a float, such as {arg.value or 0}.0"
     elif _takes_literal(operand, None):
@@ -143,7 +150,8 @@ def scalar_fault(operand: Operand, arg: Arg) -> Fault | None:
     named = "table" if arg.kind == "variable" else arg.kind
     fault: Fault | None
     if named in options and named in (*NAME_KINDS, "table"):
-        fault = None
+        offset = arg.offset and named != "table"
+        fault = Fault("operand-kind", "cannot have an offset", "write the name alone") if offset else None
     elif operand.kind == "name" and not operand.types:
         fault = mismatch("operand-kind", operand.describe(), arg)
     elif arg.kind == "sink":

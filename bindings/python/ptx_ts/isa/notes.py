@@ -2,12 +2,13 @@
 
 import re
 from contextlib import suppress
+from functools import cache
 from itertools import groupby, islice, pairwise, product
 
 from .expressions import Context
 from .forms import Form
 from .scope import Condition, Gate
-from .targets import Requirement
+from .targets import Need, Requirement, Version, targets, versions
 from .text import TableError, split
 from .wording import either
 
@@ -20,6 +21,7 @@ _PHRASES = [
     (r"\bbits\((\S+)\)", r"bits of \1"),
     (r"\bnumber\((\S+?)\)", r"\1"),
     (r"\bnot (?!in)", "no "),
+    (r"\.(?:type|space|scope|sem|rnd|op|kind) == (?=\.)", ""),  # the value alone names its slot
     (" == ", " = "),
     (" != ", " other than "),
 ]
@@ -87,10 +89,45 @@ def _gate_note(form: Form, gate: Gate) -> str | None:
     return ", ".join([*cases, text])
 
 
+@cache
+def headers_allowing(needs: tuple[Need, ...], removed: bool) -> frozenset[tuple[Version, str]]:
+    """Every version and target under which a requirement is met."""
+    needed = Requirement("", needs, removed)
+    return frozenset(
+        (version, name)
+        for name, target in targets().items()
+        for version in versions()
+        if version >= (target.since or version) and needed.met(version, name)
+    )
+
+
+def _gate_notes(form: Form) -> dict[str, Gate]:
+    """Without those that say no more than one that always holds."""
+    notes = {note: gate for gate in form.scope.gates if (note := _gate_note(form, gate))}
+    allowed = {note: headers_allowing(gate.needs, gate.removed) for note, gate in notes.items()}
+    for note in sorted(notes, key=lambda note: -len(allowed[note])):
+        always = (other for other in notes if other != note and not other.startswith("with"))
+        if any(allowed[other] <= allowed[note] for other in always):
+            del notes[note]
+    return notes
+
+
 def requirement_notes(form: Form) -> list[str]:
     """The versions and targets that a form and its values need."""
-    notes = dict.fromkeys(filter(None, (_gate_note(form, gate) for gate in form.scope.gates)))
-    return sorted(notes, key=lambda note: note.startswith("with"))
+    return sorted(_gate_notes(form), key=lambda note: note.startswith("with"))
+
+
+def general_notes(forms: list[Form]) -> set[str]:
+    """The notes that are true of all these forms, even if they cannot arise in some."""
+    rules = [{rule.reason for rule in form.scope.rules} for form in forms]
+    return set.intersection(*rules) | {
+        note
+        for form in forms
+        for note, gate in _gate_notes(form).items()
+        if note.startswith("with")
+        and not (gate.condition and (gate.modifiers or " and " in gate.condition.expression.text))
+        and all(gate in other.scope.gates for other in forms)
+    }
 
 
 def rule_notes(form: Form) -> list[str]:

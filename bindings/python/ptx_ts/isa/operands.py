@@ -22,8 +22,8 @@ NAME_KINDS = {
     "prototype": "a .callprototype or .calltargets label",
 }
 _OPTIONS = {
-    "reg", "imm", "in", "wider", "sized", "only", "also", "sink", "sinks", "special", "symbol",
-    "braces", "split", "layered", "plain",
+    "reg", "imm", "in", "wider", "loose", "sized", "only", "also", "sink", "sinks", "special", "symbol",
+    "braces", "whole", "split", "layered", "plain",
     "absolute", "bare", "table", "any", *NAME_KINDS,
 }  # fmt: skip
 _ROLES: dict[str, Role] = {"": "read", "=": "written", "+": "both"}
@@ -128,7 +128,7 @@ class Operand(Struct, frozen=True):
 def _items(text: str) -> list[tuple[str, bool]]:
     """The comma-separated items of a list, each with whether it is optional."""
     items = []
-    for piece in split(re.sub(r"(?<!, )(?<!^)\{,", ", {,", text), ","):
+    for piece in split(text.replace("{,", ", {,"), ","):
         piece = piece.strip()
         while piece.startswith("{") and ",}" in piece and not piece.startswith("{,"):
             item, _, piece = piece[1:].partition(",}")
@@ -207,18 +207,21 @@ def parse_declaration(text: str) -> Declaration:
     return Declaration(type_, length, options, present, when)
 
 
+@cache
 def declarations(scope: Scope, name: str) -> list[Declaration]:
     """An operand's declarations, nearest first."""
     return [parse_declaration(text) for each in scope.chain for text in each.declarations.get(name, ())]
 
 
 def _alternatives(text: str, context: Context) -> tuple[object, ...]:
-    value = context[text] if text.isidentifier() else expression(text).evaluate(context)
+    value = expression(text).evaluate(context)
     return tuple(value) if isinstance(value, tuple | dict) else (value,)
 
 
 def _lengths(text: str, scope: Scope, context: Context) -> tuple[int | None, ...]:
-    counts = _alternatives(text or "None", context)
+    if not text:
+        return (None,)
+    counts = _alternatives(text, context)
     if counts == (None,) and text.isidentifier() and not scope.find("let " + text):
         return (1,)  # an empty slot
     return tuple(number(count) if isinstance(count, int | str) else None for count in counts)

@@ -1,7 +1,7 @@
 """The definitions of a file, an instruction or a form, each seeing those around it."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec import Struct
 
@@ -75,6 +75,16 @@ class Scope:
             else:
                 raise TableError(f"cannot read the line `{line}`")
         self.chain: tuple[Scope, ...] = (self, *parent.chain) if parent else (self,)
+        self.for_values: Scope = self._nearest_with(("$", ".", "flag "))
+        """The outermost scope in which slots and sets mean what they do here, so that more can be shared."""
+        self._for_conditions: Scope = self._nearest_with(("$", "let "))
+
+    def _nearest_with(self, starts: tuple[str, ...]) -> "Scope":
+        for scope in self.chain:
+            for key in scope.definitions:
+                if key.startswith(starts):
+                    return scope
+        return self.chain[-1]
 
     def find(self, key: str) -> str | None:
         """The text of the nearest definition of `$set`, `.slot`, `flag name`, `let name` or a property."""
@@ -171,33 +181,31 @@ class Scope:
     @cached_property
     def rules(self) -> list[Rule]:
         """The rules of this scope and all around it."""
-        rules = []
-        for keyword in ("forbid", "require"):
-            for text in self.listed(keyword):
-                body, reason = cut(text, ": ")
-                if not reason:
-                    raise TableError(f"the rule `{text}` gives no reason")
-                claim, premise = cut(body, " if ") if len(split(body, " else ")) == 1 else (body, "")
-                broken = f"not ({claim})" if keyword == "require" else f"({claim})"
-                rules.append(
-                    Rule(self.condition(f"({premise}) and {broken}" if premise else broken, claim), reason)
-                )
-        return rules
+        scope = self._for_conditions
+        return [_rule(word, text, scope) for word in ("forbid", "require") for text in self.listed(word)]
 
     @cached_property
     def gates(self) -> list[Gate]:
         """The requirements of this scope and all around it."""
-        gates = []
-        for keyword in ("since", "removed"):
-            for text in self.listed(keyword):
-                body, advice = cut(text, ": ")
-                body, condition = cut(body, " if ")
-                body, modifiers = cut(body, " for ")
-                words = [
-                    each for word in body.split() for each in (self.named(word) if word[0] == "$" else [word])
-                ]
-                when = self.condition(condition) if condition else None
-                gates.append(
-                    Gate(parse_needs(words), keyword == "removed", advice, (*self.values(modifiers),), when)
-                )
-        return gates
+        scope = self._for_conditions
+        return [_gate(word, text, scope) for word in ("since", "removed") for text in self.listed(word)]
+
+
+@cache
+def _rule(keyword: str, text: str, scope: Scope) -> Rule:
+    body, reason = cut(text, ": ")
+    if not reason:
+        raise TableError(f"the rule `{text}` gives no reason")
+    claim, premise = cut(body, " if ") if len(split(body, " else ")) == 1 else (body, "")
+    broken = f"not ({claim})" if keyword == "require" else f"({claim})"
+    return Rule(scope.condition(f"({premise}) and {broken}" if premise else broken, claim), reason)
+
+
+@cache
+def _gate(keyword: str, text: str, scope: Scope) -> Gate:
+    body, advice = cut(text, ": ")
+    body, condition = cut(body, " if ")
+    body, modifiers = cut(body, " for ")
+    words = [each for word in body.split() for each in (scope.named(word) if word[0] == "$" else [word])]
+    when = scope.condition(condition) if condition else None
+    return Gate(parse_needs(words), keyword == "removed", advice, (*scope.values(modifiers),), when)

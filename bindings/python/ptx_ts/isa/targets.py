@@ -72,6 +72,12 @@ def find_target(name: str) -> Target | None:
     return targets().get(name) or _parse_target(name, name, None)
 
 
+@lru_cache(maxsize=4096)
+def _provides_any(target: str, wanted: tuple[str, ...]) -> bool:
+    have = find_target(target)
+    return have is None or any(have.provides(targets()[name]) for name in wanted)
+
+
 class Need(Struct, frozen=True):
     """An ISA version together with any one of some targets. Either can be left open."""
 
@@ -82,8 +88,7 @@ class Need(Struct, frozen=True):
         """Whether a header meets this. None meets anything."""
         if version and self.version and version < self.version:
             return False
-        have = find_target(target) if target and self.targets else None
-        return have is None or any(have.provides(targets()[name]) for name in self.targets)
+        return not target or not self.targets or _provides_any(target, self.targets)
 
     def targets_text(self) -> str:
         """The targets in words, with the families written out: "sm_100a/f or sm_103a/f"."""
@@ -103,14 +108,13 @@ class Need(Struct, frozen=True):
 
 def parse_needs(words: Iterable[str]) -> tuple[Need, ...]:
     """The alternatives in the words of `8.6 sm_100a or 9.0 sm_110f`."""
-    groups = [group.split() for group in " ".join(words).split(" or ")]
-    return tuple(
-        Need(
-            next((parse_version(word) for word in group if word[0].isdigit()), None),
-            tuple(word for word in group if not word[0].isdigit()),
-        )
-        for group in groups
-    )
+    return tuple(map(_parse_need, " ".join(words).split(" or ")))
+
+
+@cache
+def _parse_need(text: str) -> Need:
+    words = text.split()
+    return Need(parse_version(words.pop(0)) if text[:1].isdigit() else None, tuple(words))
 
 
 class Requirement(Struct, frozen=True):

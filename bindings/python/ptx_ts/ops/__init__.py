@@ -1,42 +1,32 @@
 """One class for each instruction, and one enum for each modifier slot.
 
-Each is built from the instruction table on first use. Type checkers and editors read `__init__.pyi` instead.
+Each is built on first use, from lists that are generated from the instruction table. Type checkers and
+editors read `__init__.pyi` instead.
 """
 
 from enum import StrEnum
 
 from .. import isa
 from ..ast.instruction import Instruction, OperandField, SlotField
-from ..isa import fields
-from ._values import ENUM_VALUES
+from ..isa.fields import field_name, member_name
+from ._values import CLASSES, ENUM_VALUES
 
 
-def _find_entry(class_name: str) -> isa.Entry | None:
-    opcodes = [opcode for opcode in isa.opcodes() if class_name.startswith(opcode.capitalize())]
-    # Backwards, so that the longest comes first and the others need not be loaded.
-    entries = (entry for opcode in reversed(opcodes) for entry in isa.entries(opcode))
-    return next((entry for entry in entries if entry.class_name == class_name), None)
+def _enum_field(name: str, enum: str) -> SlotField:
+    return SlotField(name, lambda value: _get(enum)(value))
 
 
-def _slot_field(slot: isa.Slot) -> SlotField:
-    if slot.flag:
-        return SlotField(slot.name)
-    enum = fields.enum_name(slot.name)
-    return SlotField(slot.name, lambda value: _get(enum)(value))
-
-
-def _build_class(entry: isa.Entry) -> type:
+def _build_class(class_name: str) -> type:
+    name, slots, flags, operands = CLASSES[class_name]
+    entry = isa.find_entry(name)
+    assert entry, "run scripts/generate.py"
     parent = isa.find_entry(entry.extends) if entry.extends else None
-    named = {name: _slot_field(slot) for name, slot in fields.slot_fields(entry).items()}
-    named |= {name: OperandField(name) for name in fields.operand_fields(entry)}
-    namespace = {fields.field_name(name): field for name, field in named.items()}
-    namespace |= {
-        "__slots__": (),
-        "__module__": __name__,
-        "__doc__": entry.summary,
-        "_table_name": entry.name,
-    }
-    return type(entry.class_name, (_get(parent.class_name) if parent else Instruction,), namespace)
+    named: list[SlotField | OperandField] = [_enum_field(*slot.split(":")) for slot in slots.split()]
+    named += map(SlotField, flags.split())
+    named += map(OperandField, operands.split())
+    namespace: dict[str, object] = {field_name(field.name): field for field in named}
+    namespace |= {"__slots__": (), "__module__": __name__, "__doc__": entry.summary, "_table_name": name}
+    return type(class_name, (_get(parent.class_name) if parent else Instruction,), namespace)
 
 
 def _get(name: str) -> type:
@@ -47,10 +37,10 @@ def __getattr__(name: str) -> object:
     if name == "__all__":
         return __dir__()
     if name in ENUM_VALUES:
-        members = {fields.member_name(value): value for value in ENUM_VALUES[name].split()}
+        members = {member_name(value): value for value in ENUM_VALUES[name].split()}
         built = StrEnum(name, members, module=__name__)
-    elif entry := _find_entry(name):
-        built = _build_class(entry)
+    elif name in CLASSES:
+        built = _build_class(name)
     else:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     # If two threads get here at once, both must end up with the same class.
@@ -58,4 +48,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return sorted([*ENUM_VALUES, *(entry.class_name for entry in isa.entries())])
+    return sorted([*ENUM_VALUES, *CLASSES])

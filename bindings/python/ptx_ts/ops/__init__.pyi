@@ -604,6 +604,17 @@ class SpFactor(StrEnum):
 
 class Space(StrEnum):
     CONST = ".const"
+    CONST_0 = ".const[0]"
+    CONST_10 = ".const[10]"
+    CONST_1 = ".const[1]"
+    CONST_2 = ".const[2]"
+    CONST_3 = ".const[3]"
+    CONST_4 = ".const[4]"
+    CONST_5 = ".const[5]"
+    CONST_6 = ".const[6]"
+    CONST_7 = ".const[7]"
+    CONST_8 = ".const[8]"
+    CONST_9 = ".const[9]"
     GLOBAL = ".global"
     LOCAL = ".local"
     PARAM = ".param"

@@ -3,6 +3,7 @@
 import random
 import re
 from collections import defaultdict
+from typing import NamedTuple
 
 from differential import mutate
 from instances import REGISTER_TYPES, header_for
@@ -15,11 +16,13 @@ from ptx_ts.isa import Arg
 from support import corpus_files, ptxas
 
 MOVED_SOURCES = ("triton/", "nvcc-cccl-ptx-wrappers/")
+WAYS = ("in the text", "by --target and --ptx-version")
 LARGEST_SEED_FILE = 400_000
 
 
-def _errors(text):
-    return [each for each in ptx_ts.check(ptx_ts.parse(text, tolerant=True)) if each.severity == "error"]
+def _errors(text, **header):
+    found = ptx_ts.check(ptx_ts.parse(text, tolerant=True), **header)
+    return [each for each in found if each.severity == "error"]
 
 
 def check_verdicts(probes):
@@ -72,8 +75,24 @@ def corpus_mutants(names, count, seed, files=None):
     return mutate([rng.choice(pool) for pool in pools for _ in range(max(1, count // len(pools) // 4))], rng)
 
 
+class Move(NamedTuple):
+    """A real module under another header, and the numbers of the lines that are blamed."""
+
+    name: str
+    lines: list[str]
+    by_ptxas: set[int]
+    by_check: dict[str, set[int]]
+    """For each way to give the header."""
+
+
+def agreement(moves, way):
+    """How many lines both blame, and how many either does."""
+    both = sum(len(move.by_ptxas & move.by_check[way]) for move in moves)
+    return both, sum(len(move.by_ptxas | move.by_check[way]) for move in moves)
+
+
 def moved_headers(seed, files=None, moves=6):
-    """Real modules under other headers: each one's name, the lines that ptxas and we blame, and its lines."""
+    """Each of some Triton and cuda::ptx modules, under `moves` random headers."""
     rng = random.Random(seed)
     rows = [row for row in corpus_files("ok") if row["path"].startswith(MOVED_SOURCES)]
     recent = [target for target in isa.targets().values() if target.number >= 50]
@@ -89,8 +108,10 @@ def moved_headers(seed, files=None, moves=6):
             # ptxas reads no further than a fatal error, and blames the last line of a statement.
             end = min((int(line) for line, kind in found if kind == "fatal"), default=len(lines))
             theirs = {_statement_end(lines, int(line)) for line, _ in found}
-            ours = {_statement_end(lines, error.line) for error in _errors(text) if error.line <= end}
-            yield f"{row['path']} as {version} {target.name}", theirs, ours, lines
+            errors = _errors(text), _errors(original, target=target.name, version=version)
+            ours = [{_statement_end(lines, each.line) for each in own if each.line <= end} for own in errors]
+            name = f"{row['path']} as {version} {target.name}"
+            yield Move(name, lines, theirs, dict(zip(WAYS, ours, strict=True)))
 
 
 def _statement_end(lines, line):

@@ -136,6 +136,8 @@ def change_kind(arg, rng):
             Arg("vector", items=(arg,) * rng.choice([1, 2])),
             Arg("pair", items=(arg, Arg("register", ".pred"))),
         ]
+    if arg.kind == "vector" and len(arg.items) in (2, 4) and arg.items[0].kind == "register":
+        choices += [arg.items[0]._replace(length=len(arg.items))] * 3
     if arg.kind in ("address", "pair") or arg.suffix:
         choices += [arg.items[0] if arg.items else arg._replace(suffix=None)] * 3
     return rng.choice(choices)

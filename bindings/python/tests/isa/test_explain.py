@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from ptx_ts import isa
 from ptx_ts.isa.explanation import explain
 from support import run
@@ -40,6 +42,28 @@ def test_partial_names_and_special_registers():
     assert all(".nc" in form.syntax for form in explain("ld.global.nc")[0].forms)
     assert "mbarrier.arrive" in explain("mbarrier")[0].see_also
     assert ".v4 .u32 %tid" in str(explain("%tid.x")[0])
+
+
+def test_an_incomplete_mnemonic_keeps_its_types_in_order():
+    (explanation,) = explain("cvt.f16.f32")
+    assert "not a whole mnemonic" in explanation.remark
+    assert not any(".s32" in values for form in explanation.forms for values in form.modifiers.values())
+    with pytest.raises(LookupError, match=r"write mul\.lo\.s32"):
+        explain("mul.s32.lo")
+
+
+def test_a_modifier_lists_its_instructions_and_a_register_needs_no_percent_sign():
+    assert {"cvt", "fma", "max"} <= explain(".relu")[0].see_also.keys()
+    assert explain("tid.x") == explain("%tid")
+    with pytest.raises(LookupError, match=r"did you mean \.relu"):
+        explain(".rleu")
+
+
+def test_what_forms_share_is_said_once_and_what_is_implied_not_at_all():
+    text = str(explain("ld")[0])
+    assert text.count("with .L2::cache_hint, needs") == text.count(".vec = ") == 1
+    mmio = next(form for form in explain("ld")[0].forms if ".mmio" in form.syntax)
+    assert [each for each in mmio.requirements if "sm_" in each] == ["needs PTX ISA 8.2 and sm_70 or later"]
 
 
 def test_what_only_ptxas_knows_is_left_out():

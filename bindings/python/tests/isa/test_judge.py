@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import pytest
-from differential import compare, mutants
 from instances import forms, instance
 from mutations import MUTATIONS
 
@@ -28,13 +27,6 @@ def problems(text, args=None, version=None, target=None):
     return isa.judge(isa.lookup_text(text), args, version, target)
 
 
-def test_mutated_instructions_get_the_verdict_of_ptxas():
-    counts, _ = compare(mutants((), 3000, seed=1))
-    assert counts[True, True] > 1500
-    assert counts[True, False] <= 0.005 * counts[True, True]
-    assert counts[False, True] <= 0.005 * counts[False, False]
-
-
 def test_a_wrong_register_is_named_with_two_ways_out():
     (problem,) = problems("add.s32", (R, R, RD))
     assert problem.message == "operand b of add.s32 must be a 32-bit integer, but {operand} is .b64"
@@ -46,6 +38,7 @@ def test_a_wrong_register_is_named_with_two_ways_out():
     ("text", "code", "fixed"),
     [
         ("addd.s32", "unknown-opcode", "add.s32"),
+        ("mod.u32", "unknown-opcode", "rem.u32"),
         ("cp.asnyc.wait_all", "unknown-opcode", "cp.async.wait_all"),
         ("ld.gloabl.f32", "unknown-modifier", "ld.global.f32"),
         ("and.u32", "unknown-modifier", "and.b32"),
@@ -228,8 +221,11 @@ def test_completion_leads_to_every_documented_form():
             )
 
 
-def test_a_lookup_reads_only_its_own_opcode():
-    code = (
-        "from ptx_ts import isa; isa.lookup('add', ('.s32',)); print(isa.catalog._load.cache_info().currsize)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "1\n"
+def test_a_lookup_reads_only_its_own_instruction():
+    code = """
+from ptx_ts import isa
+isa.lookup("mbarrier", (".init", ".b64"))
+for names in isa.blocks.blocks().values():
+    print(*(name for name, blocks in names.items() if any("contents" in vars(block) for block in blocks)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["mbarrier.init"]

@@ -13,7 +13,7 @@ from probes import source
 import ptx_ts
 from ptx_ts import isa, ops
 from ptx_ts.isa import fields
-from support import ROOT
+from support import ROOT, case_files, corpus_files, needs_corpus
 
 USAGE = """
 from typing import assert_type
@@ -68,9 +68,31 @@ def test_every_form_lifts_to_its_class_and_is_rebuilt_from_its_fields():
             name: getattr(parsed, name)
             for name in map(fields.field_name, [*slots, *fields.operand_fields(entry)])
         }
+        if any(problem.code == "removed-feature" for problem in isa.judge(parsed.mnemonic, None)):
+            with pytest.raises(ValueError, match="is refused from"):  # old files have it; new code may not
+                type(parsed)(**named)
+            continue
         rebuilt = type(parsed)(**named)
         assert rebuilt.operands == parsed.operands
         assert {name: getattr(rebuilt, name) for name in named} == named
+
+
+def without_a_form(rows):
+    untyped = {}
+    for row in rows:
+        for each in ptx_ts.parse_file(row["file"]).instructions():
+            if each.form is None or type(each) is ptx_ts.Instruction:
+                untyped[each.mnemonic.text] = row["path"]
+    return untyped
+
+
+def test_every_instruction_of_the_valid_cases_has_a_class_and_a_form():
+    assert without_a_form(case_files("valid")) == {}
+
+
+@needs_corpus
+def test_every_instruction_that_ptxas_accepts_in_the_corpus_has_a_class_and_a_form():
+    assert without_a_form(corpus_files("ok")) == {}
 
 
 @pytest.mark.parametrize(

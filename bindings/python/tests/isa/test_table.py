@@ -13,6 +13,7 @@ from ptx_ts import isa
 from ptx_ts.isa.explanation import explain
 from ptx_ts.isa.expressions import BUILT_IN, expression
 from ptx_ts.isa.operands import declarations, parse_declaration
+from ptx_ts.isa.text import lines, sources
 from support import ROOT, ptxas
 
 MANUAL_INDEX = Path(__file__).with_name("manual_index.txt").read_text().split()
@@ -38,6 +39,12 @@ def test_every_instruction_has_a_summary_a_link_and_a_documented_category():
     for form in forms():
         assert "#" in form.link, form
         assert f"`{form.category}`" in categories, form
+
+
+def test_synonyms_name_an_instruction_and_are_none_themselves():
+    for name, _, others in (line.partition(": ") for line in lines(sources()["synonyms"])):
+        assert isa.forms_with(name.split(".")[0], isa.lookup_text(name).modifiers), name
+        assert not {*others.split()} & {*isa.opcodes()}
 
 
 def expressions_of(form):
