@@ -1,5 +1,7 @@
 """Calls, against the signature of what they call."""
 
+from functools import lru_cache
+
 from ... import isa
 from ...ast.declarations import Parameter, Storage
 from ...ast.instruction import Instruction, named_operands
@@ -102,6 +104,7 @@ def _advice(formal: Parameter) -> str:
     return f"pass a {type_text(formal)} register"
 
 
+@lru_cache(maxsize=2**10)
 def _types_agree(actual: Storage, formal: Storage) -> bool:
     if len(actual.dimensions) != len(formal.dimensions):
         return False

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ... import limits
 from ...ast.node import Node, Statement
@@ -37,9 +38,10 @@ def _without_last_digit(text: str) -> int:
 
 def has_names(term: Term) -> bool:
     """Whether it holds a placeholder of inline asm, so that its value is not known."""
-    return any(isinstance(leaf, Name) for leaf in _leaves(term))
+    return type(term) is not Integer and any(isinstance(leaf, Name) for leaf in _leaves(term))
 
 
+@lru_cache(maxsize=2**12)
 def constant_fault(term: Term, integer: bool = False) -> str | None:
     """Why ptxas cannot work out a constant, or one that must be an `integer`. Names in it are let pass."""
     for leaf in _leaves(term):

@@ -18,6 +18,8 @@ WARNINGS = frozenset(
 )
 DAMAGED = "<syntax errors>"
 """Offered when the module has syntax errors. For a finding that may be an echo of one."""
+_MAX_CLEAN = 2**14
+_CLEAN: set[Hashable] = set()
 
 
 class Header(NamedTuple):
@@ -110,6 +112,23 @@ class Context:
         self.findings.append(
             Finding(severity, code, message, help or None, fix, place, declared, None, unless)
         )
+
+    def check_once(self, key: Hashable, check: Callable[..., bool], *arguments: Any) -> bool:
+        """Run a check, unless it found nothing before for this `key` under this header.
+
+        Compilers repeat a few declarations thousands of times. `key` must hold all that the check looks at.
+        Without a version it always runs, so that `features` is complete.
+        """
+        key = key, self.header
+        if key in _CLEAN and self.header.version:
+            return True
+        count = len(self.findings)
+        sound = check(*arguments, self)
+        if sound and count == len(self.findings):
+            if len(_CLEAN) > _MAX_CLEAN:
+                _CLEAN.clear()
+            _CLEAN.add(key)
+        return sound
 
     def require(self, feature: str, statement: Statement, at: Path = ()) -> bool:
         """Report a feature of `directives.isa` that the header does not allow. Returns whether it does."""

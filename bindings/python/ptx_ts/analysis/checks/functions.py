@@ -35,10 +35,6 @@ def is_kernel(statement: Signed) -> bool:
     return isinstance(statement, Kernel | KernelPrototype)
 
 
-def result_count(statement: Signed) -> int:
-    return len(getattr(statement, "results", ()))
-
-
 def _parameters(statement: Signed) -> Iterator[tuple[Parameter, Role, Path]]:
     """The results and parameters, each with its role and its place."""
     for index, result in enumerate(getattr(statement, "results", ())):
@@ -99,19 +95,28 @@ def declare_parameters(definition: Definition, context: Context) -> None:
 
 @checks(Definition, Prototype, CallPrototype)
 def parameters_are_sound(statement: Signed, context: Context) -> None:
+    outline = type(statement), len(statement.parameters)
     for parameter, role, at in _parameters(statement):
-        if not check_storage(parameter, statement, at, context):
-            continue
-        problem: tuple[str, str, str] | None
-        if parameter.name == "_" and isinstance(statement, Function | FunctionPrototype):
-            problem = "name", "a parameter of a .func needs a name", "give it one"
-        elif role == "kernel input":
-            problem = _kernel_parameter(parameter, statement, at, context)
-        else:
-            problem = _function_parameter(parameter, role, statement, at, context)
-        if problem:
-            field, message, advice = problem
-            context.report("invalid-parameter", message, statement, (*at, field), advice)
+        nameless = parameter.name == "_", *structs.astuple(parameter)[1:]
+        context.check_once((outline, at, nameless), _parameter_is_sound, parameter, role, statement, at)
+
+
+def _parameter_is_sound(
+    parameter: Parameter, role: Role, statement: Signed, at: Path, context: Context
+) -> bool:
+    if not check_storage(parameter, statement, at, context):
+        return False
+    problem: tuple[str, str, str] | None
+    if parameter.name == "_" and isinstance(statement, Function | FunctionPrototype):
+        problem = "name", "a parameter of a .func needs a name", "give it one"
+    elif role == "kernel input":
+        problem = _kernel_parameter(parameter, statement, at, context)
+    else:
+        problem = _function_parameter(parameter, role, statement, at, context)
+    if problem:
+        field, message, advice = problem
+        context.report("invalid-parameter", message, statement, (*at, field), advice)
+    return not problem
 
 
 def _kernel_parameter(
@@ -154,17 +159,25 @@ def _function_parameter(
         return "pointer" if parameter.pointer else "alignment", message, "put .align before the type"
     if space == ".reg" and parameter.dimensions:
         return "dimension", "a .reg parameter cannot be an array", "make it .param"
-    if space == ".param" and role == "result" and result_count(statement) > 1:
-        if context.first_time((id(statement), "results")):
-            return "space", "a function can have one result in .param", "return them in one array of .b8"
-    elif is_unsized(parameter) and (role == "result" or parameter is not statement.parameters[-1]):
+    if is_unsized(parameter) and (role == "result" or parameter is not statement.parameters[-1]):
         return "dimension", "only the last parameter can be of unknown length", "give it a length"
-    elif is_unsized(parameter):
+    if is_unsized(parameter):
         context.require("a parameter of unknown length", statement, (*at, "dimension"))
     elif space == ".param":
         context.require("a .param parameter of a function", statement, (*at, "space"))
     check_parameter_alignment(parameter, statement, at, context)
     return None
+
+
+@checks(Function, FunctionPrototype, CallPrototype)
+def several_results_are_registers(
+    statement: Function | FunctionPrototype | CallPrototype, context: Context
+) -> None:
+    spaces = [each.space for each in statement.results]
+    if len(spaces) > 1 and ".param" in spaces:
+        message, advice = "a function can have one result in .param", "return them in one array of .b8"
+        at = ("results", "*", spaces.index(".param"), "space")
+        context.report("invalid-parameter", message, statement, at, advice)
 
 
 @checks(Function)

@@ -96,7 +96,8 @@ class Facts:
 
 
 @lru_cache(maxsize=2**16)
-def _range_key(name: str) -> tuple[str | None, int]:
+def range_key(name: str) -> tuple[str | None, int]:
+    """The key of the range that a name could belong to, and its number there."""
     member = range_member(name)
     return (f"{member[0]}<", member[1] % 2**32) if member else (None, 0)
 
@@ -104,7 +105,7 @@ def _range_key(name: str) -> tuple[str | None, int]:
 class Scope:
     """The names of a block or of the module. A range such as `%r<9>` has the key "%r<"."""
 
-    __slots__ = ("_labels", "_statements", "declarations", "meanings", "names", "parent")
+    __slots__ = ("_labels", "_statements", "declarations", "meanings", "names", "parent", "ranges")
 
     def __init__(
         self, parent: Scope | None, statements: tuple[Statement, ...] = (), names: Facts | None = None
@@ -114,6 +115,8 @@ class Scope:
         self.declarations: dict[str, tuple[Statement, Path]] = {}
         self.meanings: dict[Any, Meaning] = {}
         """Those of the operands seen since the last declaration."""
+        self.ranges: dict[str | None, tuple[int, Meaning]] = {}
+        """The count and meaning of its own ranges of registers, which nearly all names belong to."""
         self._statements = statements
         self._labels: set[str] | None = None
 
@@ -121,14 +124,16 @@ class Scope:
         self.names[key] = symbol
         self.declarations.setdefault(key, (statement, path))
         self.meanings.clear()
+        if symbol.count and symbol.arg.space is None:
+            self.ranges[key] = symbol.count, meaning(symbol.arg, symbol.role)
 
     def find(self, name: str) -> tuple[Scope, str, Symbol] | None:
         """The declaration so far that `name` refers to: its scope, its key there and its symbol."""
-        range_key, number = _range_key(name)
+        key, number = range_key(name)
         scope: Scope | None = self
         while scope is not None:
-            if range_key and (symbol := scope.names.get(range_key)) and number < symbol.count:
-                return scope, range_key, symbol
+            if key and (symbol := scope.names.get(key)) and number < symbol.count:
+                return scope, key, symbol
             if symbol := scope.names.get(name):
                 return scope, name, symbol
             scope = scope.parent

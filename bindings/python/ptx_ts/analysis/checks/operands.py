@@ -11,12 +11,13 @@ from ...ast.values import Address, Arguments, Constant, Guard, Name, Operand, Pa
 from .constants import fault_in, terms
 from .context import Context
 from .findings import Path
-from .names import Meaning, meaning
+from .names import Meaning, meaning, range_key
 
 FAULTY = Meaning(isa.UNKNOWN, "")
 """Of an operand with an undeclared name or a constant that has no value."""
 
 
+_NO_RANGE = 0, FAULTY
 _MAX_PATTERNS = 2**16
 _PATTERNS: dict[Hashable, Meaning] = {}
 """The meanings of compound operands, by `Meanings._pattern`."""
@@ -28,15 +29,15 @@ class Meanings(dict[Any, Meaning]):
     def __init__(self, context: Context) -> None:
         self._context = context
         self._in_fragment = context.outside is not None
-        self._resolve = context.resolve if self._in_fragment else context.scope.resolve
+        self._ranges = context.scope.ranges
 
     def __missing__(self, operand: Any) -> Meaning:
         kind = type(operand)
         if kind is Name:
-            symbol = self._resolve(operand.name)
-            found = meaning(symbol.arg, symbol.role) if symbol else FAULTY
-            if symbol and symbol.arg.space == ".shared":
-                self._context.shared[operand.name] = symbol
+            key, number = range_key(operand.name)
+            count, found = self._ranges.get(key, _NO_RANGE)
+            if number >= count:
+                found = self._of_name(operand.name)
         elif kind is Guard:
             found = self[operand.predicate]
         elif (pattern := self._pattern(operand)) is None:
@@ -49,6 +50,14 @@ class Meanings(dict[Any, Meaning]):
             _PATTERNS[pattern] = found = self._compound(operand)
         self[operand] = found
         return found
+
+    def _of_name(self, name: str) -> Meaning:
+        symbol = self._context.resolve(name)
+        if symbol is None:
+            return FAULTY
+        if symbol.arg.space == ".shared":
+            self._context.shared[name] = symbol
+        return meaning(symbol.arg, symbol.role)
 
     def _pattern(self, operand: Any) -> Hashable:
         """A common kind of operand with meanings in place of its names, so that it recurs in any scope."""

@@ -13,7 +13,7 @@ from ...ast.values import Integer
 from ...diagnostic import Diagnostic
 from ...sources.source import Source
 from ...syntax.parser import parse_tree
-from ...text import BOM, decode
+from ...text import BOM, decode, encode
 from .constants import overflows
 from .context import Context, checks
 from .findings import Finding, Place
@@ -21,12 +21,13 @@ from .findings import Finding, Place
 _NOT_CODE = rb'//[^\n]*|/\*.*?\*/|"[^"]*"'
 # A keyword or type, and what the grammar reads as the next word although nothing parts them.
 _GLUED = (
-    rb"\.(?:[bsu](?:8|16|32|64|128)|f(?:16x2|16(?!x2)|32|64)|pred|entry|func|ptr|target|alias)(?=[a-zA-Z_$])"
-    rb"(?!x\d)|\.(?:align|file|address_size|(?:max|req|min|local_|abi_|lang)[a-z_]+)(?=\d)"
+    rb"(?:[bsu](?:8|16|32|64|128)|f(?:16x2|16(?!x2)|32|64)|pred|entry|func|ptr|target|alias)(?=[a-zA-Z_$])"
+    rb"(?!x\d)|(?:align|file|address_size|(?:max|req|min|local_|abi_|lang)[a-z_]+)(?=\d)"
 )
-# A length or a timestamp. Larger alignments and counts have their own checks.
-_LONG = rb"(?:(?<=\[)|(?<=, ))(?:0[xX][0-9a-fA-F]{17,}|[1-9][0-9]{18,})(?=[],]|$)"
-_MISREAD = re.compile(rb"(?P<glued>%b)|(?P<long>%b)|%b" % (_GLUED, _LONG, _NOT_CODE), re.DOTALL)
+# A length or a timestamp. Alignments and counts have their own checks.
+_LONG = rb"\s*+(0[xX][0-9a-fA-F]{17,}|[1-9][0-9]{18,})"
+# That each branch starts with one character makes the search fast.
+_MISREAD = re.compile(rb"\.(%b)|\[%b|,%b|%b" % (_GLUED, _LONG, _LONG, _NOT_CODE), re.DOTALL)
 _CROWDED_MARKER = rb'#[ \t]*(?:line[ \t]+)?\d+[ \t]+"[^"\n]*"(?:[ \t]+\d+)*+[ \t]*+(?=\S)'
 
 
@@ -61,7 +62,7 @@ def source_diagnostics(source: Source) -> Iterator[Diagnostic]:
 
 
 def _text(statement: Statement) -> bytes:
-    """The text of a statement, up to its body or initializer. Empty if it was changed in code."""
+    """The text of a statement, as it was read, up to its body or initializer."""
     origin = statement.origin
     if origin is None:
         return b""
@@ -69,7 +70,7 @@ def _text(statement: Statement) -> bytes:
     data, end = origin.source.data, body.start if body else origin.end
     if type(statement) is VariableDeclaration and (equals := data.find(b"=", origin.start, end)) >= 0:
         end = equals
-    return data[origin.start : end] if statement.is_untouched else b""
+    return data[origin.start : end]
 
 
 def _report(
@@ -98,25 +99,28 @@ def _report(
 )
 def words_are_readable(statement: Statement, context: Context) -> None:
     for finding in _misreadings(_text(statement)):
-        _report(*finding, statement, context)
+        if statement.is_untouched:  # or it will be printed afresh
+            _report(*finding, statement, context)
 
 
 @lru_cache(maxsize=2**10)
 def _misreadings(text: bytes) -> list[tuple[str, str, str, str | None, tuple[int, int]]]:
     findings: list[tuple[str, str, str, str | None, tuple[int, int]]] = []
     for found in _MISREAD.finditer(text):
-        if word := decode(found["glued"] or b""):
+        group = found.lastindex
+        if group == 1:
+            word = decode(found[0])
             findings.append(("spacing", f"a blank must follow {word}", "add one", f"{word} ", found.span()))
-        elif found["long"] and overflows(Integer(decode(found["long"]))):
+        elif group and overflows(Integer(decode(found[group]))):
             message = "this number does not fit in 64 bits"
-            findings.append(("invalid-constant", message, "write a smaller one", None, found.span()))
+            findings.append(("invalid-constant", message, "write a smaller one", None, found.span(group)))
     return findings
 
 
 @checks(d.VersionDirective)
 def version_is_one_line(directive: d.VersionDirective, context: Context) -> None:
     text = _text(directive)
-    if text and not (text[8:9].isspace() and text[8:].lstrip(b" \t")[:1].isdigit()):
+    if directive.is_untouched and not (text[8:9].isspace() and text[8:].lstrip(b" \t")[:1].isdigit()):
         fix = f".version {directive.major}.{directive.minor}"
         message = "one or more blanks, and nothing else, must follow .version"
         _report("spacing", message, f"write {fix}", fix, (0, len(text)), directive, context)
@@ -124,9 +128,10 @@ def version_is_one_line(directive: d.VersionDirective, context: Context) -> None
 
 @checks(d.FileDirective, d.Pragma, d.MetadataSection, d.DwarfSection, Definition)
 def strings_are_ascii(statement: Statement, context: Context) -> None:
-    text = (
-        _text(statement) if statement.origin or isinstance(statement, Definition) else str(statement).encode()
-    )
+    if statement.is_untouched:
+        text = _text(statement)
+    else:
+        text = encode(" ".join(map(str, getattr(statement, "directives", [statement]))))
     for found in () if text.isascii() else re.finditer(_NOT_CODE, text, re.DOTALL):
         if found[0].startswith(b'"') and not found[0].isascii():
             message = "a string can hold ASCII characters only"

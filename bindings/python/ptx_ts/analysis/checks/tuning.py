@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from ...ast.directives import CallPrototype, Pragma, Tuning
 from ...ast.node import Statement
-from ...ast.structure import Definition, Function, Prototype
+from ...ast.structure import Definition, Function, FunctionPrototype, Prototype
 from ...isa.wording import either, plural
 from .constants import check_32_bits
 from .context import Context, checks
 from .findings import Path
-from .functions import Signed, is_kernel, result_count
+from .functions import Signed, is_kernel
 
 
 class _Rule(NamedTuple):
@@ -92,9 +92,13 @@ def _misplacement(
         return f"{name} is given twice", "remove one"
     if later := [each for each in earlier if (_RULES[each].rank or 0) > rule.rank]:
         return f"{name} must come before {later[0]}", "swap them"
-    if name == ".noreturn" and result_count(statement):
+    if name == ".noreturn" and _has_results(statement):
         return "a function with a result cannot be .noreturn", "remove .noreturn, or the result"
     return None
+
+
+def _has_results(statement: Signed) -> bool:
+    return isinstance(statement, Function | FunctionPrototype | CallPrototype) and bool(statement.results)
 
 
 def _check_values(directive: Tuning, statement: Statement, at: Path, context: Context) -> None:

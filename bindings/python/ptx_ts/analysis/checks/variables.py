@@ -24,8 +24,8 @@ def variables_are_sound(declaration: VariableDeclaration, context: Context) -> N
         if head != (
             head := (variable.space, variable.type, variable.vector, variable.align, variable.linkage)
         ):
-            sound = check_storage(variable, declaration, (), context)
-            sound = sound and _space_suits(variable, declaration, context)
+            rest = variable.attributes, variable.dimensions, context.in_body, _is_early_kernel(context)
+            sound = context.check_once((head, rest), _head_is_sound, variable, declaration)
         at: Path = ("variable", index)
         if variable.count is not None:
             check_32_bits(variable.count, declaration, (*at, "count"), context)
@@ -46,6 +46,10 @@ def variables_are_sound(declaration: VariableDeclaration, context: Context) -> N
 def nameless_type_is_sound(declaration: NamelessDeclaration, context: Context) -> None:
     storage = Storage("_", ".reg", declaration.type, declaration.vector, declaration.align)
     check_storage(storage, declaration, (), context)
+
+
+def _head_is_sound(variable: Variable, declaration: VariableDeclaration, context: Context) -> bool:
+    return check_storage(variable, declaration, (), context) and _space_suits(variable, declaration, context)
 
 
 def _symbol(variable: Variable, context: Context) -> Symbol:
