@@ -65,7 +65,7 @@ def literal_fault(operand: Operand, arg: Arg) -> Fault | None:
         if any(arg.value in span for span in operand.constants):
             return None
         allowed = operand.describe_constants()
-        hint = f"give {operand.name} a value from {allowed}" if " to " in allowed else f"write {allowed}"
+        hint = f"use a value from {allowed}" if " to " in allowed else f"write {allowed}"
         return Fault("immediate-range", f"must be {allowed}, but is {arg.value}", hint)
     if arg.kind == "integer" and _takes_literal(operand, ".f64"):
         hint = f"write it as a float, such as {arg.value or 0}.0"

@@ -1,11 +1,10 @@
 """A form's values, rules and requirements, in words."""
 
 import re
-from contextlib import suppress
 from functools import cache
 from itertools import groupby, islice, pairwise, product
 
-from .expressions import Context
+from .expressions import Context, Undecided
 from .forms import Form
 from .scope import Condition, Gate
 from .targets import Need, Requirement, Version, targets, versions
@@ -21,25 +20,35 @@ _PHRASES = [
     (r"\bbits\((\S+)\)", r"bits of \1"),
     (r"\bnumber\((\S+?)\)", r"\1"),
     (r"\bnot (?!in)", "no "),
-    (r"\.(?:type|space|scope|sem|rnd|op|kind) == (?=\.)", ""),  # the value alone names its slot
+    (r"\.(?:type|space|scope|sem|rnd|op|kind|sp|scale_vec) == (?=\.)", ""),  # the value alone names its slot
     (" == ", " = "),
     (" != ", " other than "),
 ]
 
 
+class _AnyOperands(Context):
+    """A context in which the slots are known, and nothing about the operands."""
+
+    def _operand(self, function: str, name: str, *rest: object) -> object:
+        raise Undecided
+
+
 def _outcomes(form: Form, condition: Condition) -> set[bool]:
     """The values that a condition can have in a form."""
-    if condition.reads_operands:
-        return {True, False} if any(part.name in condition.names for part in form.parts) else {False}
+    if condition.reads_operands and not any(part.name in condition.names for part in form.parts):
+        return {False}
     slots = [slot for slot in form.slots if slot.name in condition.names]
     choices = [[slot.flag or value for value in slot.documented] + [None] * slot.optional for slot in slots]
     outcomes = set()
     for chosen in islice(product(*choices), _TRIES):
         values = {slot.name: value for slot, value in zip(slots, chosen, strict=True) if value}
-        with suppress(
-            TableError
-        ):  # an expression can rely on the rules before it, which these values may break
-            outcomes.add(condition.holds(Context(form.scope, form.instruction.name, values)))
+        context = _AnyOperands(form.scope, form.instruction.name, values)
+        try:
+            outcomes.add(bool(condition.expression.evaluate(context)))
+        except Undecided:
+            return {True, False}
+        except TableError:
+            continue  # an expression can rely on the rules before it, which these values may break
     return outcomes
 
 

@@ -66,6 +66,11 @@ def test_what_forms_share_is_said_once_and_what_is_implied_not_at_all():
     assert [each for each in mmio.requirements if "sm_" in each] == ["needs PTX ISA 8.2 and sm_70 or later"]
 
 
+def test_a_rule_about_operands_shows_only_under_the_forms_that_can_break_it():
+    forms = [form for form in explain("mma")[0].forms if any("4-bit integers" in rule for rule in form.rules)]
+    assert [form.modifiers[".atype"] for form in forms] == [[".u4", ".s4"]]
+
+
 def test_what_only_ptxas_knows_is_left_out():
     assert ".s64" not in str(explain("clmad")[0])
     assert isa.lookup_text("clmad.lo.s64").matches
