@@ -28,7 +28,8 @@ def check_loc(loc: d.Loc, context: Context) -> None:
     """Not under `@checks`, because half the statements of a body may be these."""
     if loc.file | loc.line | loc.column >= 2**32:
         check_32_bits(2**32, loc, (), context)
-    if (call := loc.inlined_at) is not None:
+    # ptxas pays no heed to a .loc before ISA 4.0.
+    if (call := loc.inlined_at) is not None and (context.header.version or (4, 0)) >= (4, 0):
         if not context.may_inline:
             context.may_inline = context.require("inlined_at", loc, ("inlined_at",))
         if (position := (call.file, call.line, call.column)) not in context.positions:
@@ -84,7 +85,7 @@ def _check_data(data: d.SectionData, clean: set[object], context: Context) -> No
         message = f"data in a section is .b8, .b16, .b32 or .b64, not {data.type}"
         context.report("debug-info", message, data, ("type",), f"write {fix}", fix=fix)
         return
-    for value in dict.fromkeys(data.values):
+    for index, value in enumerate(data.values):
         if (bits, value) in clean:
             continue
         if isinstance(value, Integer | Unary):
@@ -93,7 +94,7 @@ def _check_data(data: d.SectionData, clean: set[object], context: Context) -> No
         else:
             feature = _FEATURES.get(type(value), "")
             fault = f"an address needs .b32 or .b64, not {data.type}" if bits < 32 else None
-        at: Path = ("value", data.values.index(value)) if fault or feature else ()
+        at: Path = ("value", index)
         if fault:
             context.report("debug-info", fault, data, at)
         if fault or not context.require(feature, data, at):

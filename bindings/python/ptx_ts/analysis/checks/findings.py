@@ -10,6 +10,7 @@ from ...ast.node import Statement
 from ...ast.places import Places
 from ...diagnostic import Severity
 from ...sources.source import Source
+from ...text import encode
 
 Path = tuple[str | int, ...]
 """The way from a statement to a part of it, in the syntax tree.
@@ -53,6 +54,7 @@ class Locator:
         self._base = origin.start if origin else 0
         self._last: tuple[Statement, Places] | None = None
         self._children: dict[tuple[int, str], list[Syntax]] = {}
+        self._tokens: dict[int, dict[bytes | None, Syntax]] = {}
 
     def place(self, statement: Statement, path: Path = (), last: Path | None = None) -> Place | None:
         """From the part at `path` to that at `last`. None for a statement built or changed in code."""
@@ -62,7 +64,7 @@ class Locator:
         start, end = origin.start, origin.end
         if path:
             if self._last is None or self._last[0] is not statement:
-                self._last, self._children = (statement, Places(statement)), {}
+                self._last, self._children, self._tokens = (statement, Places(statement)), {}, {}
             root = self._last[1].node
             start = origin.start + self._follow(root, path).start_byte
             end = min(end, origin.start + self._follow(root, last or path).end_byte)
@@ -74,7 +76,7 @@ class Locator:
         for step, following in zip(path, (*path[1:], 0), strict=True):
             if isinstance(step, str):
                 index = following if isinstance(following, int) else 0
-                found = _tokens(node, step[1:]) if step[0] == "=" else self._field(node, step)
+                found = self._token(node, step[1:]) if step[0] == "=" else self._field(node, step)
                 if not -len(found) <= index < len(found):
                     break
                 node = found[index]
@@ -90,14 +92,16 @@ class Locator:
             )
         return self._children[key]
 
-
-def _tokens(node: Syntax, text: str) -> list[Syntax]:
-    """The first token below `node` that spells `text`."""
-    wanted, stack = text.encode("utf-8", "surrogateescape"), [node]
-    while stack:
-        node = stack.pop()
-        if node.child_count:
-            stack += reversed(node.children)
-        elif node.text == wanted:
-            return [node]
-    return []
+    def _token(self, root: Syntax, text: str) -> list[Syntax]:
+        """The first token below `root` that spells `text`."""
+        if root.id not in self._tokens:
+            firsts = self._tokens.setdefault(root.id, {})
+            stack = [root]
+            while stack:
+                node = stack.pop()
+                if node.child_count:
+                    stack += reversed(node.children)
+                else:
+                    firsts.setdefault(node.text, node)
+        found = self._tokens[root.id].get(encode(text))
+        return [found] if found else []

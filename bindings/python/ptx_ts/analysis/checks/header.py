@@ -133,6 +133,8 @@ def _architecture(name: str, counts: bool, directive: Target, at: Path, context:
 
 def _option(name: str, directive: Target, at: Path, context: Context) -> None:
     options = context.header.options or ()
+    if name in options:
+        return
     context.require(f".target {name}", directive, at)
     modes = [each for each in options if each in _TEXTURE_MODES] or ["texmode_unified"] * context.in_body
     if name in _TEXTURE_MODES and modes and name not in modes:

@@ -106,6 +106,8 @@ def report_verdict(verdict: Verdict, instruction: Instruction, meanings: Meaning
         check_fused(instruction, verdict.fused, verdict.fused.count(b"."), context)
     for problem in verdict.problems:
         if problem.code == "unknown-opcode" and instruction.opcode not in isa.opcodes():
+            if _is_rest_of_error(instruction, context):
+                return
             problem = _misread(problem, instruction, context)
         _report_problem(problem, instruction, context)
     if not verdict.needs_context:
@@ -117,6 +119,13 @@ def report_verdict(verdict: Verdict, instruction: Instruction, meanings: Meaning
         _check_per_cta_memory(instruction, context)
     elif not verdict.problems:
         check_call(instruction, context)
+
+
+def _is_rest_of_error(instruction: Instruction, context: Context) -> bool:
+    """Whether it is only the end of a broken statement, such as its last operand and the `;`."""
+    place, text = context.broken[-1] if context.broken else (None, "")
+    own = context.locator.place(instruction)
+    return bool(place and own and text and not text.endswith((";", "}")) and 0 <= own.start - place.end <= 1)
 
 
 def _misread(problem: Problem, instruction: Instruction, context: Context) -> Problem:

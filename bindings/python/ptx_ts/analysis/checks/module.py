@@ -139,8 +139,8 @@ def render(finding: Finding, anchor: Anchor, path: str, declaration: Span | None
         name, where = finding.declared
         if span := declaration if isinstance(where, str) else _span(where, anchor):
             advice = "; ".join(filter(None, (f"{name} is declared on line {span.line}", advice)))
-    if finding.place and finding.place.source:
-        path = finding.place.source.path
+    if source := finding.place and (finding.place.source or anchor[0]):
+        path = source.path
     span = _span(finding.place, anchor)
     return Diagnostic(finding.severity, finding.code, finding.message, path, span, advice, finding.fix)
 

@@ -66,7 +66,8 @@ def declare_variable(
         return None
     elif difference := _variable_difference(earlier, earlier.storage, symbol, symbol.storage or storage):
         message = f"{name} was declared {difference[0]}, and is {difference[1]} here"
-        context.report("conflicting-declarations", message, statement, at, "make them agree", see=key)
+        advice = "make this one .visible" if difference[0] == ".extern" else "make them agree"
+        context.report("conflicting-declarations", message, statement, at, advice, see=key)
         return None
     elif earlier.defined or (is_unsized(storage) and not symbol.defined):
         return None
@@ -95,7 +96,7 @@ def _variable_difference(
     earlier: Symbol, old: Storage, symbol: Symbol, new: Storage
 ) -> tuple[str, str] | None:
     if not earlier.defined and symbol.linkage is None:
-        return ".extern", "private to the module, for lack of .visible,"
+        return ".extern", "private to the module"
     skip = int(is_unsized(old) or is_unsized(new))
     shapes = {(each.type, each.vector, len(each.dimensions), each.dimensions[skip:]) for each in (old, new)}
     return (type_text(old), type_text(new)) if len(shapes) > 1 else None

@@ -8,9 +8,10 @@ from msgspec import structs
 
 from ... import isa
 from ...ast.declarations import VariableDeclaration
+from ...ast.directives import BranchTargets
 from ...ast.instruction import Instruction
 from ...ast.node import Statement
-from ...ast.structure import Code
+from ...ast.structure import Code, Definition
 from ...ast.symbols import range_member
 from ...isa.wording import either
 from .context import Context
@@ -20,6 +21,7 @@ from .names import Scope
 # Looking for a similar name is slow. It is done for this many names, among this many others.
 MAX_SUGGESTIONS = 20
 _MAX_CANDIDATES = 2000
+_MAX_LISTED = 8
 _MAX_REST = 200
 _WORD = re.compile(r"[\w$%]+")
 
@@ -121,8 +123,7 @@ def _digit_ranges(name: str) -> Iterator[str]:
 
 def _visible(name: str, scope: Scope, elsewhere: dict[str, Statement]) -> Iterator[str]:
     member = range_member(name)
-    if name[0] == "%":
-        yield from isa.special_registers()
+    yield from (each for each in isa.special_registers() if name[0] == "%" or each[1:] == name)
     keys: list[object] = list(islice(elsewhere, _MAX_CANDIDATES))
     inner: Scope | None = scope
     while inner and inner.parent:
@@ -134,16 +135,28 @@ def _visible(name: str, scope: Scope, elsewhere: dict[str, Statement]) -> Iterat
             yield candidate
 
 
+def _parameters(scope: Scope) -> tuple[str, ...]:
+    """The names of the parameters of the function that a scope is in, unless there are too many to list."""
+    while scope.parent and scope.parent.parent:
+        scope = scope.parent
+    owner, _ = next(iter(scope.declarations.values()), (None, ()))
+    parameters = owner.parameters if isinstance(owner, Definition) else ()
+    return tuple(each.name for each in parameters) if len(parameters) <= _MAX_LISTED else ()
+
+
 def _how_to_declare(names: list[str], statement: Statement, context: Context) -> str:
     category = statement.mnemonic.category if isinstance(statement, Instruction) else None
     name, member = names[0], range_member(names[0])
-    if member and member[0] == "%" and context.outside is None:
+    if (name.startswith("%[") or (member and member[0] == "%")) and context.outside is None:
         return "a placeholder such as this belongs to inline asm"
     if member and name[0] == "%":
         count = max((range_member(each) or member)[1] for each in names) + 1
         return f"declare the registers first, as in `.reg .b32 {member[0]}<{count}>;`"
-    if category == "branch" and name[0] != "%":
+    if (category == "branch" or isinstance(statement, BranchTargets)) and name[0] != "%":
         return f"put the label `{name}:` in this function"
     if category == "call" and name[0] != "%":
         return "declare it before the call; a function of another module needs an .extern .func prototype"
+    parameters = _parameters(context.scope) if category == "load" else ()
+    if parameters and ".param" in getattr(statement, "modifiers", ()):
+        return f"name a parameter of this function: {either(parameters)}"
     return "declare it before this statement"

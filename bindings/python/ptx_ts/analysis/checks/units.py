@@ -119,7 +119,7 @@ def _check_loose(unit: Unit, context: Context) -> None:
     if isinstance(first, Prototype):
         context.module.declare(first.name, UNKNOWN, first, ("name",))
         context.offers.add(("defined", first.name))
-        context.broken.append((None, str(first)))
+        context.misread.update(each.name for each in (*first.parameters, *getattr(first, "results", ())))
         unit = unit[1:]
     check_block(unit, context)
     if not isinstance(first, Prototype) and not any(".entry" in each or ".func" in each for each in errors):

@@ -1,0 +1,15 @@
+- id: ptx-check
+  name: ptx-ts check
+  description: Report what ptxas would reject in PTX files and inline asm.
+  entry: ptx-ts check
+  language: python
+  files: (?i)\.(ptx|cu|cuh)$
+  require_serial: true
+
+- id: ptx-fmt
+  name: ptx-ts fmt
+  description: Format PTX files.
+  entry: ptx-ts fmt --write
+  language: python
+  files: (?i)\.ptx$
+  require_serial: true

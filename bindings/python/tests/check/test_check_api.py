@@ -1,0 +1,142 @@
+"""`ptx_ts.check` on modules that were parsed, edited or built, and on extreme ones."""
+
+import pytest
+
+import ptx_ts
+from ptx_ts.analysis.checks import ModuleCheck, check_source, units
+from ptx_ts.ast.directives import Target, VersionDirective
+from ptx_ts.limits import MAX_DEPTH
+from ptx_ts.sources.source import Source
+from support import EXAMPLES
+
+HEADER = ".version 9.0\n.target sm_90\n.address_size 64\n"
+
+
+def kernel(body, header=HEADER):
+    return f"{header}.entry k() {{\n.reg .b32 %r<4>; .reg .b64 %rd<4>;\n{body}\n}}\n"
+
+
+def check(text, **options):
+    return ptx_ts.check(ptx_ts.parse(text, tolerant=True), **options)
+
+
+def codes(diagnostics):
+    return [each.code for each in diagnostics]
+
+
+def test_a_diagnostic_points_at_the_operand_and_its_declaration():
+    text = kernel("add.s32 %r1, %r2, %rd3;")
+    (found,) = ptx_ts.check(ptx_ts.parse(text, path="a.ptx"))
+    assert (found.severity, found.code, found.path, found.line) == ("error", "operand-type", "a.ptx", 6)
+    assert text[found.span.start : found.span.end] == "%rd3"
+    assert found.help.startswith("%rd3 is declared on line 5; ")
+
+
+def test_an_edit_is_checked_and_untouched_statements_keep_their_lines():
+    module = ptx_ts.parse(kernel("mov.u32 %r1, 1;\nbra nowhere;"))
+    (move,) = module.find("mov")
+    edited = module.transform(lambda node: move.replace(d="%r9") if node is move else node)
+    assert [(each.line, each.message.split()[0]) for each in ptx_ts.check(edited)] == [
+        (7, "nowhere"),
+        (None, "%r9"),
+    ]
+
+
+def test_an_edit_can_mend_a_module():
+    module = ptx_ts.parse(kernel("mov.u32 %r1 1;\nret;"), tolerant=True)
+    assert codes(ptx_ts.check(module)) == ["syntax"]
+    assert ptx_ts.check(module.transform(lambda node: [] if isinstance(node, ptx_ts.Error) else node)) == []
+
+
+def test_broken_text_is_still_reported_after_an_edit_elsewhere():
+    module = ptx_ts.parse(kernel("mov.u32 %r1 1;\nret;"), tolerant=True)
+    edited = module.transform(lambda node: [] if isinstance(node, ptx_ts.ops.Ret) else node)
+    assert [(each.code, each.line) for each in ptx_ts.check(edited)] == [("syntax", 6)]
+
+
+def test_a_module_built_in_code():
+    body = ptx_ts.Block((ptx_ts.Instruction("cp", [".async", ".commit_group"]),))
+    module = ptx_ts.Module((VersionDirective(8, 0), Target(("sm_75",)), ptx_ts.Kernel("k", body=body)))
+    (found,) = ptx_ts.check(module)
+    assert (found.code, found.span) == ("needs-target", None)
+    assert ptx_ts.check(module, target="sm_80") == []
+    assert codes(ptx_ts.check(ptx_ts.Module())) == ["missing-header"]
+
+
+def test_a_kernel_from_another_file_is_blamed_there():
+    other = ptx_ts.parse(kernel("bra nowhere;"), path="other.ptx")
+    module = ptx_ts.parse_file(EXAMPLES / "saxpy.ptx")
+    (found,) = ptx_ts.check(module.replace(statements=(*module.statements, other.kernels[0])))
+    assert (found.path, found.line) == ("other.ptx", 6)
+
+
+def test_target_and_version_stand_in_for_the_header():
+    text = kernel("wgmma.fence.sync.aligned;")
+    assert codes(check(text)) == ["needs-target"]
+    assert check(text, target="compute_90a") == []
+    assert set(codes(check(text, target="sm_90a", version=(7, 8)))) == {"needs-version"}
+    assert check(kernel("ret;", header=""), target="sm_80", version="8.0") == []
+
+
+@pytest.mark.parametrize("options", [{"target": "sm_81"}, {"version": "8.9"}, {"version": "eight"}])
+def test_an_unknown_target_or_version_raises(options):
+    with pytest.raises(ValueError, match=next(iter(options.values()))):
+        check(HEADER, **options)
+
+
+def test_text_is_not_a_module():
+    with pytest.raises(TypeError, match="parse"):
+        ptx_ts.check(HEADER)
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["teleport.b32 %r1;", "ld.far.u32 %r1, [%rd1];", "mov.u32 %r1, %novel;", ".reg .v8 .b32 v;", "ret 1;"],
+)
+def test_a_newer_version_makes_warnings_of_what_is_not_known(body):
+    assert [each.severity for each in check(kernel(body))] == ["error"]
+    found = check(kernel(body, ".version 12.0\n.target sm_200a\n"))
+    assert codes(found)[:2] == ["newer-version", "unknown-target"]
+    assert [each.severity for each in found] == ["warning"] * 3
+
+
+def test_a_newer_version_excuses_no_plain_mistake():
+    found = check(kernel("add.s32 %r1, %r2, %rd1;\nbra nowhere;", HEADER.replace("9.0", "9.9")))
+    assert [each.severity for each in found] == ["warning", "error", "error"]
+
+
+def test_a_nul_before_the_end_is_an_error():
+    assert codes(check_source(Source.of(kernel("\0ret;").encode()))) == ["invalid-character"]
+
+
+def test_a_kept_result_is_used_until_what_it_read_changes():
+    def results(declaration, kept):
+        module = ptx_ts.parse(kernel("ld.global.u32 %r1, [g];", HEADER + declaration))
+        checker = ModuleCheck(module.origin.source)
+        *before, last = units(module.statements)
+        for unit in before:
+            checker.add(unit)
+        return checker.add(last, kept), checker.diagnostics()
+
+    first, _ = results(".global .u32 g;", None)
+    assert results(".global .u32 other; .global .u32 g;", first) == (first, [])
+    assert codes(results(".shared .u32 g;", first)[1]) == ["state-space"]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (".reg .b32 %q<2000000000>; mov.u32 %q1999999999, 1 << 99999999999;", []),
+        (".reg .b32 %q<2000000000>; mov.u32 %q2000000000, 1;", ["undeclared-name"]),
+        ("T: .branchtargets L<2000000000>; L0: ret;", ["undeclared-name"]),
+        (".const .b8 a" + "[4294967296]" * 1000 + ";", ["memory-limit"]),
+        ("mov.u64 %rd1, " + "9" * 5000 + ";", ["invalid-constant"]),
+        ("{" * (MAX_DEPTH - 3) + "bra nowhere;" + "}" * (MAX_DEPTH - 3), ["undeclared-name"]),
+        ("add.s32 %r1, %r2, %rd1;" * 20_000, ["operand-type"] * 20_000),
+        ("mov.b64 %rd1, {" + "".join(f"x{n}y, " for n in range(10_000)) + "%r1};", None),
+    ],
+    ids=["range", "past it", "targets", "array", "digits", "depth", "many errors", "many names"],
+)
+def test_extremes(body, expected):
+    found = codes(check(kernel(body)))
+    assert found == expected if expected is not None else found.count("undeclared-name") == 10_000
