@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import sys
 import time
 from collections.abc import Callable, Generator
 from functools import partial
@@ -120,5 +121,6 @@ def serve() -> int:
     logging.getLogger().handlers[0].addFilter(_is_a_fault)
     server = _Server()
     gc.freeze()  # the protocol's classes are most of what the collector would scan
-    server.start_io()
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:  # pygls closes it
+        server.start_io(stdout=output)
     return 0 if server.was_shut_down else 1

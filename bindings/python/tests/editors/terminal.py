@@ -1,5 +1,6 @@
 """An empty home, and a real editor in it whose screen can be read."""
 
+import json
 import os
 import subprocess
 import sys
@@ -28,6 +29,28 @@ def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
     return path
+
+
+def nvim(home, name, text, lua, init="vim.g.ptx_ts_lsp = false"):
+    """Start Neovim on a file as a user would, and give what `lua` returns. Any message is a failure."""
+    write(home / ".config/nvim/init.lua", init)
+    write(home / name, text)
+    write(home / "probe.lua", f"io.write(vim.json.encode((function() {lua} end)()))")
+    command = [
+        "nvim",
+        "--headless",
+        "-n",
+        "--cmd",
+        "set report=99 noshowmode",
+        name,
+        "+luafile probe.lua",
+        "+qa!",
+    ]
+    result = subprocess.run(
+        command, cwd=home, env=environment(home), capture_output=True, text=True, timeout=60
+    )
+    assert result.stderr == ""
+    return json.loads(result.stdout)
 
 
 def build_cuda_parser(library):

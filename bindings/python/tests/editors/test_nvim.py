@@ -1,37 +1,13 @@
 """Real Neovim, in an empty home after `ptx-ts setup nvim`."""
 
-import json
 import shutil
-import subprocess
 import sys
 
 import pytest
 from samples import CUDA, CUDA_CAPTURES, KERNEL, KERNEL_CAPTURES, NOT_PTX, locate
-from terminal import CUDA_GRAMMAR, build_cuda_parser, environment, write
+from terminal import CUDA_GRAMMAR, build_cuda_parser, nvim, write
 
 pytestmark = pytest.mark.editors
-
-
-def nvim(home, name, text, lua, init="vim.g.ptx_ts_lsp = false"):
-    """Start Neovim on a file as a user would, and give what `lua` returns. Any message is a failure."""
-    write(home / ".config/nvim/init.lua", init)
-    write(home / name, text)
-    write(home / "probe.lua", f"io.write(vim.json.encode((function() {lua} end)()))")
-    command = [
-        "nvim",
-        "--headless",
-        "-n",
-        "--cmd",
-        "set report=99 noshowmode",
-        name,
-        "+luafile probe.lua",
-        "+qa!",
-    ]
-    result = subprocess.run(
-        command, cwd=home, env=environment(home), capture_output=True, text=True, timeout=60
-    )
-    assert result.stderr == ""
-    return json.loads(result.stdout)
 
 
 def after_keys(home, text, keys):

@@ -1,9 +1,9 @@
 """A file that is being edited: PTX, a listing of several modules, or C++ with asm statements."""
 
+from ... import limits
 from ...ast.parsing import parse_source, paused_collector
 from ...diagnostic import Diagnostic
 from ...exceptions import InputError
-from ...limits import MAX_BYTES, too_large
 from ...sources.asm.source import AsmSource, asm_sources, source_at
 from ...sources.binaries import is_binary
 from ...sources.reading import is_cpp, sources_of
@@ -73,8 +73,8 @@ class LiveFile:
 
     def _read_file(self) -> tuple[list[Names], list[AsmSource]]:
         file = self.file
-        if len(file.data) > MAX_BYTES:
-            raise too_large()
+        if len(file.data) > limits.MAX_BYTES:
+            raise limits.too_large()
         if self.is_cpp:
             self._modules = []
             return [], asm_sources(file) if b"asm" in file.data else []

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tree_sitter import Node as Syntax
-
 from ...ast.node import Statement
 from ...diagnostic import Diagnostic, syntax_diagnostics
 from ...sources.source import Source
@@ -72,10 +70,10 @@ class LiveModule:
 
     def _read(self, source: Source, piece: Piece, kept: dict[int, Segment], runs: Spares) -> _Reading:
         segments = []
-        for nodes in stretches(piece.root):
+        for is_whole, nodes in stretches(piece.root):
             start = nodes[0].start_byte
             segment = kept.get(start) or self._lifter.segment(source.file, piece, nodes, runs)
-            segments.append((start, _is_whole(nodes), segment))
+            segments.append((start, is_whole, segment))
         return _Reading(segments, list(_errors_in(source, piece)))
 
 
@@ -83,13 +81,9 @@ def _take_whole(part: Part, spares: dict[bytes, list[Segment]]) -> dict[int, Seg
     """Remove from `spares` the segments that are in a part, and give them by their offsets."""
     return {
         nodes[0].start_byte: same.pop()
-        for nodes in stretches(part.piece(0).root)
-        if _is_whole(nodes) and (same := spares.get(part.data[nodes[0].start_byte : nodes[-1].end_byte]))
+        for is_whole, nodes in stretches(part.piece(0).root)
+        if is_whole and (same := spares.get(part.data[nodes[0].start_byte : nodes[-1].end_byte]))
     }
-
-
-def _is_whole(nodes: list[Syntax]) -> bool:
-    return not any(each.has_error or each.is_error for each in nodes)
 
 
 def _errors_in(source: Source, piece: Piece) -> Iterator[tuple[int, int, Diagnostic]]:

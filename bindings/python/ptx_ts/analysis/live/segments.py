@@ -16,7 +16,7 @@ from ...ast.lift import Lifter
 from ...ast.locations import LineTable, Provenance
 from ...ast.node import Statement
 from ...sources.source import File, Source
-from ...syntax.kinds import CALLABLES, EXTRAS, STATEMENTS
+from ...syntax.kinds import CALLABLES, EXTRAS
 from ...syntax.parser import Piece
 
 _CONTAINERS = frozenset({"kernel", "function", "section"})
@@ -59,18 +59,24 @@ class Spares:
         return None
 
 
-def stretches(root: Syntax) -> Iterator[list[Syntax]]:
-    """Each function, section or large statement that has no error by itself, and the rest together."""
+def stretches(root: Syntax) -> Iterator[tuple[bool, list[Syntax]]]:
+    """The children of a root in groups, each after whether it is whole, which means without errors.
 
-    def group(node: Syntax) -> int:
-        is_large = node.end_byte - node.start_byte > _LARGE_BYTES and node.type in STATEMENTS
-        return node.id if (is_large or node.type in _CONTAINERS) and not node.has_error else 0
+    A whole function, section or large initializer is a group by itself. What the checker may take as one
+    unit, such as the statements after a stray `}`, stays together.
+    """
 
-    return (list(nodes) for _, nodes in groupby(root.children, group))
+    def own_group(node: Syntax) -> int:
+        is_table = node.type == "variable_declaration" and node.end_byte - node.start_byte > _LARGE_BYTES
+        return node.id if (is_table or node.type in _CONTAINERS) and not node.has_error else 0
+
+    for _, group in groupby(root.children, own_group):
+        nodes = list(group)
+        yield not root.is_error and not any(each.has_error or each.is_error for each in nodes), nodes
 
 
 class SegmentLifter(Lifter):
-    """Keeps its caches from one version to the next, and lifts a long list of statements in runs."""
+    """Keeps its caches from one version to the next, and lifts a long body in runs."""
 
     def __init__(self) -> None:
         super().__init__(Source.of(b""))
@@ -89,7 +95,7 @@ class SegmentLifter(Lifter):
 
     def _statements(self, nodes: list[Syntax]) -> list[Statement]:
         runs = self._runs
-        if runs is None or len(nodes) < 2 * _RUN_NODES:
+        if runs is None or not self._values.depth or len(nodes) < 2 * _RUN_NODES:
             return super()._statements(nodes)
         # The last statement before a function or a `}` keeps the source of its block, which may end with it.
         limit = next((n for n, node in enumerate(nodes) if node.type in CALLABLES), len(nodes)) - 1
