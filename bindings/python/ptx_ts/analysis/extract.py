@@ -51,7 +51,7 @@ def extract_definitions(module: Module, roots: Iterable[Definition]) -> Module:
         match statement:
             case d.Target(names):
                 if others := tuple(name for name in names if name != "debug"):
-                    kept.append(statement if others == names else d.Target(others))
+                    kept.append(statement if others == names else statement.replace(names=others))
             case d.Section(".debug_str"):
                 kept += _strings(statement, set(_inlined_names(needed)))
             case _ if id(statement) in wanted or isinstance(statement, _FOR_ALL):

@@ -97,9 +97,12 @@ def _module_text(module: Module, needs: Needs, color: bool) -> str:
         ("targets", _targets_text(list(needs.targets))),
         *_reason_rows(needs.target_reasons),
     ]
-    if needs.unknown:
-        names = either((each.mnemonic.text for each in needs.unknown), "and", _REASONS_SHOWN)
-        rows.append(("not counted", f"{names}, which `ptx-ts check` does not accept"))
+    unknown = [each.mnemonic.text for each in needs.unknown]
+    if needs.target and not getattr(isa.find_target(needs.target), "since", None):
+        unknown.insert(0, f".target {needs.target}")
+    if unknown:
+        names = either(unknown, "and", _REASONS_SHOWN)
+        rows.append(("not counted", f"{names}, which the table does not know"))
     rest = ", ".join(filter(None, header)) or "no header"
     return heading(module, "module", f": {rest}", color) + table((), rows, "<<", color)
 

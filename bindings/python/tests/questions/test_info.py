@@ -128,6 +128,11 @@ def test_a_feature_that_was_removed_before_another_came():
     assert [each.statement.opcode for each in needs.version_reasons] == ["shfl", "tanh"]
 
 
+def test_the_answer_is_the_same_each_time():
+    module = ptx_ts.parse(".version 8.0 .target sm_20 .entry k(.param .u64 .ptr p) {}")
+    assert [ptx_ts.info(module).needs.version for _ in range(2)] == [(2, 2), (2, 2)]
+
+
 def test_a_declared_name_hides_a_special_register():
     assert needs_of(".reg .b32 %cluster_ctarank; mov.u32 r, %cluster_ctarank;")[1].version == (6, 3)
 
@@ -152,7 +157,11 @@ def test_command():
         "align": 4,
         "offset": 24,
     }
-    assert "not counted     unheard.of" in run("info", "-", input="unheard.of a;").stdout
+    assert ".target sm_999 and unheard.of" in run("info", "-", input=".target sm_999 unheard.of a;").stdout
+    assert (
+        "line 1: .target sm_80"
+        in run("info", "-k", "k", "-", input=".target sm_80, debug .entry k() {}").stdout
+    )
     assert run("info", "-", input="ret").returncode == 1
     assert run("info", EXAMPLES / "inline.cu").returncode == 2
     idle = run("info", "-k", "saxpy", "-k", "absent", EXAMPLES)
