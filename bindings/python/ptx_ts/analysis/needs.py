@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .. import isa
 from ..ast.arguments import to_arg
-from ..ast.directives import Target, Version, VersionDirective
+from ..ast.directives import Target, Version
 from ..ast.instruction import Instruction
 from ..ast.node import Statement
 from ..ast.structure import Definition, Module, is_architecture
@@ -53,7 +53,7 @@ class Needs(NamedTuple):
 
 def needs(module: Module) -> Needs:
     """What the instructions, declarations and directives of a module need, whatever its `.version` says."""
-    found = _of_directives(module)
+    found = directive_requirements(module)
     unknown: dict[str, Instruction] = {}
     uses, directives = _survey(module)
     for instruction, args in uses:
@@ -82,15 +82,6 @@ def needs(module: Module) -> Needs:
         _deciding_targets(reasons),
         list(unknown.values()),
     )
-
-
-def _of_directives(module: Module) -> list[tuple[isa.Requirement, Statement]]:
-    # Under a version, the checker passes over what it has seen before and what that version refuses.
-    versionless = Module(tuple(each for each in module.statements if type(each) is not VersionDirective))
-    found = directive_requirements(versionless)
-    if module.version and module.version < (1, 4):  # kernels then declared their parameters in the body
-        return [pair for pair in found if pair[0].subject != "a .param variable in a body"]
-    return found
 
 
 def _start(statement: Statement) -> int:
