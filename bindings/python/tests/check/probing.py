@@ -56,12 +56,12 @@ def probes():
 def architecture(module):
     """What follows `compute_` or `sm_` in the -arch that suits a module."""
     text = module.decode("latin-1").replace("sm_101", "sm_110")
-    found = re.search(r"(?:sm|compute)_(75|8[06-9]|90a?|1(?:0[037]|10|2[01])[af]?)\b", text)
+    found = re.search(r"(?:sm|compute)_(75|8[06-9]|90a?|1(?:0[037]|10|2[01])[af]?)", text)
     return found[1] if found else "90"
 
 
 def blamed_lines(said):
-    return {int(each) for each in re.findall(r"in\.ptx, line (\d+); (?:error|fatal)", said or "")}
+    return {int(each) for each in re.findall(r"line (\d+); (?:error|fatal)", said or "")}
 
 
 def refusal(module):

@@ -19,7 +19,8 @@ WARNINGS = frozenset(
 DAMAGED = "<syntax errors>"
 """Offered when the module has syntax errors. For a finding that may be an echo of one."""
 _MAX_CLEAN = 2**14
-_CLEAN: set[Hashable] = set()
+_CLEAN: dict[Hashable, list[str]] = {}
+"""The keys that `check_once` has found clean, each with the features that it required."""
 
 
 class Header(NamedTuple):
@@ -113,21 +114,24 @@ class Context:
             Finding(severity, code, message, help or None, fix, place, declared, None, unless)
         )
 
-    def check_once(self, key: Hashable, check: Callable[..., bool], *arguments: Any) -> bool:
-        """Run a check, unless it found nothing before for this `key` under this header.
+    def check_once(
+        self, key: Hashable, check: Callable[..., bool], statement: Statement, *arguments: Any
+    ) -> bool:
+        """`check(statement, *arguments, self)`, unless that found nothing before for this key and header.
 
         Compilers repeat a few declarations thousands of times. `key` must hold all that the check looks at.
-        Without a version it always runs, so that `features` is complete.
         """
         key = key, self.header
-        if key in _CLEAN and self.header.version:
+        if (needed := _CLEAN.get(key)) is not None:
+            for feature in needed:
+                self.features.append((feature, statement))
             return True
-        count = len(self.findings)
-        sound = check(*arguments, self)
-        if sound and count == len(self.findings):
+        findings, known = len(self.findings), len(self.features)
+        sound = check(statement, *arguments, self)
+        if sound and findings == len(self.findings):
             if len(_CLEAN) > _MAX_CLEAN:
                 _CLEAN.clear()
-            _CLEAN.add(key)
+            _CLEAN[key] = [feature for feature, _ in self.features[known:]]
         return sound
 
     def require(self, feature: str, statement: Statement, at: Path = ()) -> bool:

@@ -98,11 +98,11 @@ def parameters_are_sound(statement: Signed, context: Context) -> None:
     outline = type(statement), len(statement.parameters)
     for parameter, role, at in _parameters(statement):
         nameless = parameter.name == "_", *structs.astuple(parameter)[1:]
-        context.check_once((outline, at, nameless), _parameter_is_sound, parameter, role, statement, at)
+        context.check_once((outline, at, nameless), _parameter_is_sound, statement, parameter, role, at)
 
 
 def _parameter_is_sound(
-    parameter: Parameter, role: Role, statement: Signed, at: Path, context: Context
+    statement: Signed, parameter: Parameter, role: Role, at: Path, context: Context
 ) -> bool:
     if not check_storage(parameter, statement, at, context):
         return False

@@ -125,7 +125,9 @@ def _is_rest_of_error(instruction: Instruction, context: Context) -> bool:
     """Whether it is only the end of a broken statement, such as its last operand and the `;`."""
     place, text = context.broken[-1] if context.broken else (None, "")
     own = context.locator.place(instruction)
-    return bool(place and own and text and not text.endswith((";", "}")) and 0 <= own.start - place.end <= 1)
+    if not (place and own and text) or own.source is not place.source:
+        return False
+    return not text.endswith((";", "}")) and 0 <= own.start - place.end <= 1
 
 
 def _misread(problem: Problem, instruction: Instruction, context: Context) -> Problem:

@@ -31,10 +31,13 @@ def suspects(statements: tuple[Statement, ...], context: Context) -> set[str]:
     texts = [text for _, text in context.broken]
     first, last = statements[0].origin, statements[-1].origin
     for place, text in context.broken:
-        if first and last and place and text and not place.source:
+        if first and last and place and text:
             # The parser may have made statements of the rest of the line.
-            end = first.start + place.end
-            texts.append(first.source.text(end, min(end + _MAX_REST, last.end)).partition("\n")[0])
+            source, end = (
+                (place.source, place.end) if place.source else (first.source, first.start + place.end)
+            )
+            stop = last.end if last.source is source else len(source.data)
+            texts.append(source.text(end, min(end + _MAX_REST, stop)).partition("\n")[0])
     words = set(_WORD.findall(" ".join(texts)))
     return words | {word.rstrip("0123456789") for word in words} | context.misread
 

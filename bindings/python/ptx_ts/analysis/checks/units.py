@@ -121,6 +121,7 @@ def _check_loose(unit: Unit, context: Context) -> None:
         context.offers.add(("defined", first.name))
         context.misread.update(each.name for each in (*first.parameters, *getattr(first, "results", ())))
         unit = unit[1:]
+    context.misread.update(each.name for each in unit if isinstance(each, d.Label))
     check_block(unit, context)
     if not isinstance(first, Prototype) and not any(".entry" in each or ".func" in each for each in errors):
         context.undeclared.clear()  # their declarations may be in the function that ended too early

@@ -25,7 +25,7 @@ def variables_are_sound(declaration: VariableDeclaration, context: Context) -> N
             head := (variable.space, variable.type, variable.vector, variable.align, variable.linkage)
         ):
             rest = variable.attributes, variable.dimensions, context.in_body, _is_early_kernel(context)
-            sound = context.check_once((head, rest), _head_is_sound, variable, declaration)
+            sound = context.check_once((head, rest), _head_is_sound, declaration, variable)
         at: Path = ("variable", index)
         if variable.count is not None:
             check_32_bits(variable.count, declaration, (*at, "count"), context)
@@ -48,7 +48,7 @@ def nameless_type_is_sound(declaration: NamelessDeclaration, context: Context) -
     check_storage(storage, declaration, (), context)
 
 
-def _head_is_sound(variable: Variable, declaration: VariableDeclaration, context: Context) -> bool:
+def _head_is_sound(declaration: VariableDeclaration, variable: Variable, context: Context) -> bool:
     return check_storage(variable, declaration, (), context) and _space_suits(variable, declaration, context)
 
 
