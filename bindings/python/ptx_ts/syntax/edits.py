@@ -16,13 +16,15 @@ _ALL_TREES_BYTES = 2**24
 _MARGIN = 2**11
 _MAX_ERRORS = 32
 
+Range = tuple[int, int]
+
 
 class Part:
     """The text of one piece. It is the same object for as long as edits leave that text alone."""
 
     def __init__(self, data: bytes, before: "Part | None") -> None:
         self.data = data
-        tree = (before and before.edited_into(data)) or parse_tree(data)
+        tree, self._errors = (before and before.edited_into(data)) or (parse_tree(data), [])
         self._tree: Tree | None = tree
         self.has_error = tree.root_node.has_error
 
@@ -33,8 +35,8 @@ class Part:
     def drop_tree(self) -> None:
         self._tree = None
 
-    def edited_into(self, data: bytes) -> Tree | None:
-        """The tree of a similar text, if one can be had from this one's that is sure to equal a fresh one.
+    def edited_into(self, data: bytes) -> tuple[Tree, list[Range]] | None:
+        """The tree of a similar text and its errors, if this one's gives a tree that equals a fresh one.
 
         How the parser gets past an error depends on the nodes that it reuses there. So it must reuse none.
         """
@@ -43,8 +45,11 @@ class Part:
         start, old_end, new_end = difference(self.data, data)
         tree = self._tree.copy()
         _edit(tree, self.data, data, start, old_end, new_end)
-        anew = [(start, new_end), *(_errors(tree.root_node) or ())]
-        for _ in range(2):  # an edit may cause an error far away
+        anew = [(start, new_end)]
+        for first, last in self._errors:
+            shift = new_end - old_end if first >= old_end else 0
+            anew.append((first + shift, last + shift))
+        for _ in range(2):  # the errors may be elsewhere than it seemed
             for first, last in anew:
                 end = min(last + 2 * _MARGIN, len(data))
                 _edit(tree, data, data, max(0, min(first, end) - 2 * _MARGIN), end, end)
@@ -52,10 +57,8 @@ class Part:
             errors = _errors(tree.root_node)
             if errors is None:
                 break
-            if all(
-                any(a - _MARGIN <= first and last <= b + _MARGIN for a, b in anew) for first, last in errors
-            ):
-                return tree
+            if all(any(a - _MARGIN <= x and y <= b + _MARGIN for a, b in anew) for x, y in errors):
+                return tree, errors
             anew = errors
         return None
 
@@ -114,7 +117,7 @@ def _longest(holds: Callable[[int], bool], most: int) -> int:
     return bisect_left(range(1, most + 1), True, key=lambda length: not holds(length))
 
 
-def _errors(root: Node) -> list[tuple[int, int]] | None:
+def _errors(root: Node) -> list[Range] | None:
     """The ranges that the parser skipped or invented. None if they are many or long."""
     found, stack = [], [root] if root.has_error else []
     while stack:

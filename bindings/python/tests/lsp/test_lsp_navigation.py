@@ -149,6 +149,7 @@ async def test_a_renamed_module_still_assembles(editor, cursor, new, count):
         (kernel("bra ¦gone;"), "x", "gone is not declared"),
         (kernel("¦case1: t: .branchtargets case<2>;"), "x", "case<2> on line 10 includes case1"),
         (kernel(".reg .b32 ¦t;\nadd.s32 t, t 1;"), "x", "line 11 has a syntax error"),
+        (kernel(".reg .b32 ¦t; }\nadd.s32 t, t, 1;"), "x", "line 13 has a syntax error"),
     ],
     ids=lambda value: "text" if "\n" in value else value,
 )

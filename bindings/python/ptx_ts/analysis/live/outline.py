@@ -30,7 +30,7 @@ def outline(names: Names) -> Iterator[Entry]:
 def _entries(names: Names, statements: Iterable[Statement]) -> Iterator[Entry]:
     def entry(statement: Statement, name: str, kind: str, detail: str, *children: Entry) -> Entry:
         start, end = names.range_of(statement)
-        at = next(names.words(name, "", start, end), start)
+        at = start if kind == "label" else next(names.words(name, "", start, end), start)
         readable = demangle(name)
         detail = detail if readable == name else readable
         return Entry(name, kind, detail, (start, end), (at, at + len(name)), children)

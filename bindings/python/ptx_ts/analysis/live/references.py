@@ -8,6 +8,7 @@ from ... import isa
 from ...ast.directives import Section
 from ...ast.parsing import parse
 from ...ast.spellings import Identifier
+from ...ast.structure import Error
 from ...ast.symbols import Declaration, Scope, range_member
 from ...exceptions import PtxError
 from ..checks import check_fragment
@@ -75,9 +76,14 @@ def rename(names: Names, mention: Mention, new: str) -> list[tuple[int, int]]:
         return []
     _require_valid(new, count)
     mentions = references(names, mention)
-    for each in _within_reach(names, mention, old, "" if count is None else r"\d*"):
-        if each.role == "broken" and each.declaration in (None, declaration):
-            raise RenameError(f"line {_line(names, each.start)} has a syntax error; mend it first")
+    spelt = _within_reach(names, mention, old, "" if count is None else r"\d*")
+    broken = [
+        each.start for each in spelt if each.role == "broken" and each.declaration in (None, declaration)
+    ]
+    # Broken text outside a function may have cut one short, and hidden the rest of its mentions.
+    broken += (names.range_of(each)[0] for each in names.module.statements if isinstance(each, Error))
+    if broken:
+        raise RenameError(f"line {_line(names, broken[0])} has a syntax error; mend it first")
     home = _home(mention)
     enclosing = {scope for each in mentions for scope in _chain(each.scope)}
     for other in _namesakes(names, mention, new, count):
