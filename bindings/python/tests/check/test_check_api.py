@@ -133,10 +133,12 @@ def test_a_kept_result_is_used_until_what_it_read_changes():
         ("mov.u64 %rd1, " + "9" * 5000 + ";", ["invalid-constant"]),
         ("{" * (MAX_DEPTH - 3) + "bra nowhere;" + "}" * (MAX_DEPTH - 3), ["undeclared-name"]),
         ("add.s32 %r1, %r2, %rd1;" * 20_000, ["operand-type"] * 20_000),
-        ("mov.b64 %rd1, {" + "".join(f"x{n}y, " for n in range(10_000)) + "%r1};", None),
+        (
+            "ret {" + "".join(f"x{n}y, " for n in range(9999)) + "%r1};",
+            ["operand-count", *["undeclared-name"] * 9999],
+        ),
     ],
     ids=["range", "past it", "targets", "array", "digits", "depth", "many errors", "many names"],
 )
 def test_extremes(body, expected):
-    found = codes(check(kernel(body)))
-    assert found == expected if expected is not None else found.count("undeclared-name") == 10_000
+    assert codes(check(kernel(body))) == expected

@@ -83,7 +83,12 @@ class ModuleCheck:
                 errors = [
                     each for piece in parse_pieces(source.data) for each in syntax_diagnostics(source, piece)
                 ]
-                message = errors[0].message if errors else "a placeholder such as %0 belongs to inline asm"
+                plain = (
+                    "a placeholder such as %0 belongs to inline asm"
+                    if "%" in text
+                    else "incomplete statement"
+                )
+                message = errors[0].message if errors else plain
                 yield Diagnostic(
                     "error",
                     "syntax",
