@@ -44,7 +44,8 @@ const DATA_RUN = 16;
 export default grammar({
   name: 'ptx',
 
-  // Ctrl-Z is a blank to ptxas. NUL is not, but NVRTC's buffer ends in one.
+  // Ctrl-Z is a blank to ptxas. NUL is not, but NVRTC's buffer ends in one. The lexer also reads the end
+  // of the file as NUL, and loops there forever in an immediate token that may hold one.
   extras: $ => [/[ \t\r\n\f\x1a\x00]/, $.comment, $.line_marker],
 
   word: $ => $.identifier,
@@ -250,7 +251,7 @@ export default grammar({
     // A string may span lines. As one token, a stray quote would swallow the rest of the file.
     _string: $ => choice($.string, alias($._long_string, $.string)),
 
-    _long_string: _ => seq(/"[^"\n]*\n/, token.immediate(/[^"]*"/)),
+    _long_string: _ => seq(/"[^"\n]*\n/, token.immediate(/[^"\x00]*"/)),
 
     // Debug information
 
@@ -275,7 +276,7 @@ export default grammar({
     variable_declaration: $ => seq(
       optional(field('linkage', $.linkage)),
       storage($),
-      commaSep1(field('variable', $.variable)),
+      optional(commaSep1(field('variable', $.variable))),
       ';',
     ),
 
@@ -576,8 +577,8 @@ function sectionValues($) {
 /** A whole line, unless it holds only `marker` and blanks. The lexer's regexes have no lookahead. */
 function lineOtherThan(marker) {
   const departures = [...marker].map((character, index) => {
-    const other = new RegExp(`[^${character}\\n${index === 0 ? ' \\t' : ''}][^\\n]*`);
+    const other = new RegExp(`[^${character}\\n\\x00${index === 0 ? ' \\t' : ''}][^\\n\\x00]*`);
     return index === 0 ? optional(other) : seq(marker.slice(0, index), optional(other));
   });
-  return seq(/[ \t]*/, choice(...departures, seq(marker, /[ \t\r]*[^ \t\r\n][^\n]*/)), '\n');
+  return seq(/[ \t]*/, choice(...departures, seq(marker, /[ \t\r]*[^ \t\r\n\x00][^\n\x00]*/)), '\n');
 }

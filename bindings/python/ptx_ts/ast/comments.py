@@ -14,6 +14,7 @@ _LEXEME = re.compile(
     r"|\"[^\"]*\"|[.%]*[\w$]+|.|\Z)",
     re.DOTALL,
 )
+_INDENTED_LINE = re.compile(r"\n[ \t]+(?=\.)")
 # Lining up takes quadratic time, so a larger difference is taken as one change.
 _MAX_ALIGNED = 500
 
@@ -54,15 +55,23 @@ def carry_over(old: str, new: str, indent: str, keep_blanks: bool) -> str:
     before, after = lexemes(old), lexemes(new)
     partners = _line_up([each.word for each in before], [each.word for each in after])
     gaps = [each.gap for each in after]
+    if keep_blanks and (inner := _INDENTED_LINE.search(old)):
+        gaps = [gap.replace(f"\n{indent}\t", inner[0]) for gap in gaps]
     stranded: dict[int, str] = {}
     anchor = 0  # the word of `new` that follows the last one which `old` has too
     for index, (gap, _) in enumerate(before):
         partner = partners.get(index)
         same_neighbours = partner == anchor and (index == 0 or index - 1 in partners)
-        if keep_blanks and partner is not None and (same_neighbours or (gap and gaps[partner])):
+        has_comment = COMMENT.search(gap)
+        if (
+            keep_blanks
+            and partner is not None
+            and (same_neighbours or (gap and gaps[partner] and not has_comment))
+        ):
             gaps[partner] = gap
-        elif COMMENT.search(gap):
+        elif has_comment:
             place = _comment_place(after, anchor)
+            place += after[place].word == "," and before[index].word != ","  # a list has grown
             stranded[place] = stranded.get(place, "") + gap
         if partner is not None:
             anchor = partner + 1
@@ -73,6 +82,8 @@ def carry_over(old: str, new: str, indent: str, keep_blanks: bool) -> str:
 
 def _comment_place(new: list[Lexeme], anchor: int) -> int:
     """A comment goes neither before the first word, nor inside a word such as `.shared::cta` or `<<`."""
+    if [each.word for each in new[1:]] == [":", ""]:  # a label
+        return 1
     place = max(anchor, 1)
     while (
         place < len(new) - 1
@@ -92,7 +103,7 @@ def _with_comments(old_gap: str, new_gap: str, indent: str, last: bool) -> str:
         own_line = must_break or "\n" in old_gap[end : comment.start()] or comment[0].startswith("#")
         text += (line_break if own_line else " ") + comment[0].rstrip()
         end, must_break = comment.end(), ends_line(comment[0])
-    return text + (line_break if must_break and not new_gap.startswith("\n") else "") + new_gap
+    return text + (line_break if must_break and not new_gap.startswith("\n") else new_gap)
 
 
 def _line_up(old: list[str], new: list[str]) -> dict[int, int]:

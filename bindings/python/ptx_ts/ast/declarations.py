@@ -80,3 +80,14 @@ class VariableDeclaration(PlainStatement, frozen=True):
     """`.reg .b32 a, b;`. If its variables differ in more than the name, it prints as several statements."""
 
     variables: tuple[Variable, ...]
+
+
+class NamelessDeclaration(PlainStatement, frozen=True):
+    """`.reg .b32;`, which declares nothing, and which ptxas accepts."""
+
+    space: Space
+    type: Type
+    vector: int | None = None
+    align: int | None = None
+    attributes: tuple[Attribute, ...] = ()
+    linkage: Linkage | None = None

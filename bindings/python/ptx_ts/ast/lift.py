@@ -16,7 +16,7 @@ from .lift_statements import Fields, PlaceholderInSize, function_extras, plain_s
 from .lift_values import Values
 from .locations import LineTable, Provenance
 from .node import Origin, PlainStatement, Statement
-from .structure import Block, Error, Function, Kernel
+from .structure import Block, Definition, Error, Function, Kernel
 
 _INSTRUCTION = LANGUAGE.id_for_node_kind("instruction", True)
 _CONTAINERS = frozenset({"block", "kernel", "function", "section"})
@@ -161,10 +161,30 @@ class Lifter:
             if state == "whole":
                 statements += self._statements(run)
             elif state == "container":
-                statements += map(self._container, run)
+                for node in run:
+                    statements += self._recovered(node)
             elif run[-1].end_byte > run[0].start_byte:
                 statements.append(self._error(run[0].start_byte, run[-1].end_byte))
         return statements
+
+    def _recovered(self, node: Syntax) -> list[Statement]:
+        """A damaged container. If it is a function that lacks its `}`, it ends before the next function."""
+        statement = self._container(node)
+        if not (isinstance(statement, Definition) and node.children[-1].children[-1].is_missing):
+            return [statement]
+        inside = statement.body.statements
+        count = next((n for n, each in enumerate(inside) if isinstance(each, Definition)), len(inside))
+        origin, body_origin = statement.origin, statement.body.origin
+        assert origin and body_origin
+        last = inside[count - 1].origin if count else None
+        end = last.end if last else body_origin.start + 1
+        kept = (inside[:count],)
+        body = Block(*kept, origin=Origin(origin.source, body_origin.start, end, kept))
+        fields: Fields = tuple(body if each is statement.body else each for each in origin.values)
+        return [
+            type(statement)(*fields, origin=Origin(origin.source, origin.start, end, fields)),
+            *inside[count:],
+        ]
 
     def _error(self, start: int, end: int) -> Error:
         base = self._provenance.base

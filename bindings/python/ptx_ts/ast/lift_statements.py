@@ -9,7 +9,7 @@ from tree_sitter import Node as Syntax
 from ..text import decode
 from . import directives as d
 from .constants import integer_value
-from .declarations import Attribute, Parameter, Pointer, Variable, VariableDeclaration
+from .declarations import Attribute, NamelessDeclaration, Parameter, Pointer, Variable, VariableDeclaration
 from .lift_values import Values
 from .node import PlainStatement
 from .structure import FunctionPrototype, KernelPrototype
@@ -243,5 +243,7 @@ def plain_statement(values: Values, node: Syntax) -> tuple[type[PlainStatement],
     """The class and fields of a statement that is no instruction and holds no statements."""
     if node.type == "dwarf_directive" and (flags := node.child_by_field_name("flags")):
         return d.DwarfSection, (values.text(node, "name"), _string(values, flags))
+    if node.type == "variable_declaration" and not node.child_by_field_name("variable"):
+        return NamelessDeclaration, NamelessDeclaration(**_storage(values, node)[0]).field_values()
     cls, fields = _STATEMENTS[node.type]
     return cls, fields(values, node)

@@ -6,7 +6,15 @@ from typing import Any
 
 from . import directives as d
 from . import values as v
-from .declarations import Attribute, Parameter, Pointer, Storage, Variable, VariableDeclaration
+from .declarations import (
+    Attribute,
+    NamelessDeclaration,
+    Parameter,
+    Pointer,
+    Storage,
+    Variable,
+    VariableDeclaration,
+)
 from .instruction import Instruction
 from .node import Node, Statement
 from .structure import (
@@ -151,8 +159,8 @@ def _align(align: int | None) -> str:
     return "" if align is None else f".align {align}"
 
 
-def _storage(node: Storage) -> str:
-    linkage = node.linkage if isinstance(node, Variable) else None
+def _storage(node: Storage | NamelessDeclaration) -> str:
+    linkage = getattr(node, "linkage", None)
     vector = node.vector is not None and f".v{node.vector}"
     return _words(linkage, node.space, _attributes(node.attributes), _align(node.align), vector, node.type)
 
@@ -281,6 +289,7 @@ _PRINTERS: dict[type, Callable[[Any], str]] = {
     Pointer: lambda n: _words(".ptr", n.space, _align(n.align)),
     Parameter: _parameter,
     Variable: lambda n: f"{_storage(n)} {_declarator(n)}",
+    NamelessDeclaration: lambda n: f"{_storage(n)};",
     Error: lambda n: n.text,
     d.VersionDirective: lambda n: f".version {n.major}.{n.minor}",
     d.Target: lambda n: f".target {', '.join(n.names)}",

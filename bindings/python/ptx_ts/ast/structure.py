@@ -207,7 +207,8 @@ class Module(Code, frozen=True):
 
     def _summary(self) -> str:
         header = " ".join(str(each) for each in (self.version, self.target) if each) or "fragment"
-        return f"{header}: {len(self.kernels)} kernels, {len(self.functions)} functions"
+        counts = (("kernel", len(self.kernels)), ("function", len(self.functions)))
+        return f"{header}: {', '.join(f'{n} {what}' + 's' * (n != 1) for what, n in counts)}"
 
 
 def is_architecture(target_name: str) -> bool:

@@ -122,12 +122,8 @@ class _Unparser:
                 and (open_comment or not follows_its_neighbour)
                 and not _starts_line(leading)
             ):
-                blank = (
-                    before
-                    and statement
-                    and isinstance(container, Module)
-                    and wants_blank_line(before, statement, container)
-                )
+                styled = isinstance(container, Module) or not layout.read_count
+                blank = styled and before and statement and wants_blank_line(before, statement, container)
                 leading = newline * (2 if blank else 1) + own_indent + leading.lstrip(" \t")
             parts += (leading, text)
             at_file_start = False

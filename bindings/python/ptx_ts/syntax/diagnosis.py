@@ -34,6 +34,8 @@ _LONGEST_STATEMENT = 2**14
 _BLANKS = re.compile(rb"(?:[\s\0\x1a]|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 _TOKEN = re.compile(rb'"[^"\n]*"|/\*|[.%]?[\w$]+(?:::\w+)*|[\x80-\xff]+|.|', re.DOTALL)
 _STEP = re.compile(r"process version:0, version_count:1, state:(\d+), row:(\d+), col:(\d+)")
+_KERNEL = re.compile(rb"(?:\.\w+\s+)?\.entry\b")
+_BODY_START = re.compile(rb"\.(?:reg|local|loc)\b|[a-z]\w*[.;]")
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 
 # What to call a set of tokens, by one token that gives the set away. The first that applies is used.
@@ -107,8 +109,11 @@ def _explain(data: bytes, start: int, stop: _Stop, limit: int) -> Problem:
         expected.discard(":")
     line_ends = stop.offset > 0 and (not token or b"\n" in text[stop.offset : token_start])
 
-    if not line_ends and (known := hint(text, stop.offset, token_start)):
+    in_string = text.endswith(b"\n", 0, stop.offset)
+    if (in_string or not line_ends) and (known := hint(text, stop.offset, token_start)):
         return Problem(start + known.start, start + known.end, known.message, known.help, known.fix)
+    if "{" in expected and _KERNEL.match(text) and _BODY_START.match(text, token_start):
+        return Problem(at, at, "missing `{`", fix=" {")
     for missing in _repairs(line_ends, token, glued=token_start == stop.offset):
         if missing in expected and _mends(text, stop.offset, missing):
             return Problem(at, at, f"missing `{missing}`", fix=missing)

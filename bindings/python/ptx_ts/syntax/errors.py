@@ -4,6 +4,7 @@ The tree shows how the parser got past an error, which is often not where the er
 to find the damaged statements. `diagnosis` then reads each of them again.
 """
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -14,6 +15,8 @@ from .kinds import CALLABLES, EXTRAS, STATEMENTS
 # A diagnosis takes about a millisecond. Later errors get a plainer message.
 _DIAGNOSED = 200
 _ECHO_BYTES = 2**10
+_LINE_OF_A_BRACE = re.compile(rb"\n\}")
+_REST_OF_PARAMETERS = re.compile(rb"[^;{}\n]*+(?:\s*+\.(?:param|reg)\b[^;{}()\n]*+)++\s*+\)[^;{}]*+")
 
 
 def syntax_errors(root: Node, data: bytes, is_last: bool = True) -> list[Problem]:
@@ -55,7 +58,11 @@ def _start(statement: Node, covered: int) -> int:
 
 
 def _is_echo(data: bytes, covered: int, node: Node) -> bool:
-    """Whether `node` is on a sound line, which the parser took for a part of the broken one before it."""
+    """Whether `node` is sound, and was lost only in getting past the error that reaches to `covered`."""
+    if node.type == "}" and not _LINE_OF_A_BRACE.search(data, covered, node.start_byte):
+        return True  # its `{` was skipped
+    if node.is_missing and node.prev_sibling and node.prev_sibling.type == "vector":
+        return node.prev_sibling.has_error  # a body, taken for an operand
     if node.start_byte - covered > _ECHO_BYTES or data.count(b";", covered + 1, node.start_byte) > 1:
         return False
     start = data.rfind(b"\n", covered, node.start_byte) + 1
@@ -68,6 +75,8 @@ def _end_of_statement(data: bytes, offset: int) -> int:
     end = data.find(b"\n", offset)
     end = len(data) if end < 0 else end
     semicolon = data.find(b";", offset, end)
+    if parameters := _REST_OF_PARAMETERS.match(data, offset):
+        return parameters.end()
     return end if semicolon < 0 else semicolon
 
 
@@ -88,9 +97,10 @@ def _damage(root: Node) -> Iterator[tuple[Node, Node]]:
         else:
             if node.type in STATEMENTS:
                 statement = node
-            for child in node.children:
-                if child.has_error or child.is_error:
-                    stack.append((child, None if _is_between_statements(node, child) else statement))
+            damaged = [child for child in node.children if child.has_error or child.is_error]
+            if not damaged:  # the parser invented a token that the tree hides
+                yield statement or node, node
+            stack += ((each, None if _is_between_statements(node, each) else statement) for each in damaged)
 
 
 def _is_between_statements(parent: Node, child: Node) -> bool:

@@ -30,6 +30,7 @@ class _Mistake(NamedTuple):
 _NAME = r"(?<![\w$%.])[a-zA-Z_$%][\w$]*"
 _MISTAKES = (
     _Mistake("", r"/\*", "this comment is never closed", "end it with `*/`"),
+    _Mistake(r'(?P<it>")[^"\n]*\n', "", "this string is never closed", 'end it with `"`'),
     _Mistake("", r'"(?![^"]*")', "this string is never closed", 'end it with `"`'),
     _Mistake(
         "",
@@ -112,6 +113,13 @@ _MISTAKES = (
         "a name cannot stand in parentheses",
         "remove the parentheses around `{it}`",
     ),
+    _Mistake(
+        r"\A(?P<it>visible|extern|weak|entry|func|reg|param|local|shared|global|const|version|target)\s[^;]*",
+        "",
+        "a directive starts with a dot",
+        "write `.{it}`",
+    ),
+    _Mistake(r"\A\.[^=]*\.[bsuf]\d+", r"\.v\d\b", "`{it}` must stand before the type"),
     _Mistake(r"\A", r"\.(?:callprototype|calltargets|branchtargets)\b", "`{it}` needs a label before it"),
     _Mistake(r"\A", r"\.[a-zA-Z_]\w*", "`{it}` is not a directive that can start a statement"),
 )

@@ -21,6 +21,9 @@ LANGUAGE = Language(tree_sitter_ptx.language())
 _UNWATCHED_BYTES = 2**21
 _GRACE_SECONDS = 4
 _SLOWEST_BYTES_PER_SECOND = 2**21
+# A query takes quadratic time in the tokens of one error node.
+_MAX_LOOSE_TOKENS = 2**14
+_HOPELESS = "too many syntax errors to go on; is this PTX?"
 
 _threads = True
 
@@ -65,7 +68,7 @@ def _parse_watched(data: bytes, old_tree: Tree | None) -> Tree:
     try:
         return _run(lambda offset, _: view[offset:], old_tree, progress_callback=hopeless)
     except ValueError:
-        raise LimitError("too many syntax errors to go on; is this PTX?") from None
+        raise LimitError(_HOPELESS) from None
 
 
 def parse_pieces(data: bytes) -> Iterator[Piece]:
@@ -102,7 +105,12 @@ def _parse_ahead(data: bytes, ranges: list[tuple[int, int]]) -> Iterator[Piece]:
 
 
 def require_shallow(root: Node) -> None:
-    """Raise `LimitError` if the tree is deeper than the limit."""
+    """Raise `LimitError` if the tree is deeper than the limit, or has more wreckage than a query can pass."""
+    damaged = [root] if root.has_error else []
+    for node in damaged:
+        if node.is_error and node.child_count - node.named_child_count > _MAX_LOOSE_TOKENS:
+            raise LimitError(_HOPELESS)
+        damaged += (child for child in node.named_children if child.has_error)
     level = [root]
     for room in range(limits.MAX_DEPTH, -1, -1):
         # A node with few descendants below its children cannot hold a long chain of them.
