@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from itertools import islice
@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from .exceptions import PtxError
 from .sources.paths import PTX_GLOBS, STDIN, expand
-from .syntax.parser import use_threads
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -20,7 +19,7 @@ T = TypeVar("T")
 
 # Less input than this is done before a pool has started.
 _POOL_BYTES = 2**20
-# Jobs in flight. Results wait for their turn, so this also bounds memory.
+# Jobs in flight on an executor. Results wait for their turn, so this also bounds memory.
 _WINDOW = 512
 
 
@@ -62,23 +61,13 @@ def map_files(
     if jobs < 2 or STDIN in files or not _worth_a_pool(files):
         yield from _map_here(function, files)
         return
-    from concurrent.futures.process import BrokenProcessPool
+    from .workers import map_in_workers
 
-    done = 0
-    suspects = 0
-    while done < len(files):
-        # A death fails every job in flight. To learn which file caused it, go on one file at a time.
-        batch = files[done : done + 1] if suspects else files[done:]
-        try:
-            for result in _map_in_pool(function, batch, 1 if suspects else jobs):
-                done += 1
-                yield result
-            suspects = max(0, suspects - 1)
-        except BrokenProcessPool:
-            if suspects:
-                yield files[done], on_death(WorkerError(files[done]))
-                done += 1
-            suspects = 0 if suspects else _WINDOW
+    with contextlib.closing(map_in_workers(function, files, jobs)) as replies:
+        for file, (value, error, died) in zip(files, replies, strict=True):
+            if error:
+                raise _named(error, file)
+            yield file, on_death(WorkerError(file)) if died else value
 
 
 def _raise(error: WorkerError) -> T:  # type: ignore[type-var]
@@ -104,26 +93,6 @@ def _map_here(function: Callable[[str], T], files: Sequence[str]) -> Iterator[tu
         yield file, _naming(file, function, file)
 
 
-def _map_in_pool(function: Callable[[str], T], files: Sequence[str], jobs: int) -> Iterator[tuple[str, T]]:
-    from concurrent.futures import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker)
-    try:
-        yield from _map_on(pool, function, files)
-    except BaseException:
-        # Ctrl-C, a closed pipe or a caller who has seen enough: do not wait for the running jobs.
-        for process in list((pool._processes or {}).values()):
-            process.terminate()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    use_threads(False)
-
-
 def _map_on(
     executor: Executor, function: Callable[[str], T], files: Sequence[str]
 ) -> Iterator[tuple[str, T]]:
@@ -134,15 +103,19 @@ def _map_on(
             file, future = pending.popleft()
             yield file, _naming(file, future.result)
             pending.extend(islice(jobs, 1))
-    except Exception:
+    finally:
         for _, future in pending:
             future.cancel()
-        raise
 
 
 def _naming(file: str, call: Callable[..., T], *arguments: str) -> T:
     try:
         return call(*arguments)
     except Exception as error:
-        error.add_note(f"while working on {file}")
+        _named(error, file)
         raise
+
+
+def _named(error: Exception, file: str) -> Exception:
+    error.add_note(f"while working on {file}")
+    return error
