@@ -1,0 +1,52 @@
+"""Instruction patterns, in the API and on the command line."""
+
+import pytest
+
+import ptx_ts
+from support import run
+
+TEXT = """\
+ld.global.nc.v4.f32 {a, b, c, d}, [p];
+ld.v4.global.f64 {a, b, c, d}, [p];
+ld.shared::cta.u32 a, [p];
+cvt.rn.f16.f32 a, b;
+cvt.f32.f16 a, b;
+cp.async.bulk.commit_group;
+wgmma.mma_async.sync d;
+future.f64 a;
+"""
+
+
+@pytest.mark.parametrize(
+    ("pattern", "lines"),
+    [
+        ("ld", [1, 2, 3]),
+        ("ld.global.v4", [1, 2]),
+        ("ld.shared", [3]),
+        ("cvt.f16.f32", [4]),
+        ("cvt.f32.f16", [5]),
+        ("cvt.*.f32", [4]),
+        ("*.f64", [2, 8]),
+        (".f64", [2, 8]),
+        ("ld.v*", [1, 2]),
+        ("cp.async", [6]),
+        ("mma", []),
+        ("future", [8]),
+    ],
+)
+def test_patterns(pattern, lines):
+    assert [each.span.line for each in ptx_ts.parse(TEXT).find(pattern)] == lines
+    result = run("find", pattern, "-", input=TEXT)
+    assert [int(line.split(":")[1]) for line in result.stdout.splitlines()] == lines
+    assert (result.returncode, result.stderr) == (int(not lines), "")
+
+
+def test_a_misspelling_that_finds_nothing_says_so():
+    with pytest.warns(UserWarning, match="did you mean `.global`"):
+        assert ptx_ts.parse(TEXT).find("ld.globl") == []
+    result = run("find", "cvtt", "-", input=TEXT)
+    assert result.returncode == 1 and "did you mean `cvt" in result.stderr
+
+
+def test_a_misspelt_ban_does_not_pass():
+    assert run("find", "--fail-if-found", "ld.globl", "-", input=TEXT).returncode == 2

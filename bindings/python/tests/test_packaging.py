@@ -1,0 +1,56 @@
+"""Each way of installing gives a package that works outside the checkout."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from support import EXAMPLES, ROOT
+
+
+def call(*command, **options):
+    result = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A repository with the project's files as they are now, and nothing that was built."""
+    copy = tmp_path / "checkout"
+    ignored = shutil.ignore_patterns(".*", "*.so", "*.egg-info", "__pycache__", "build", "dist", "target")
+    shutil.copytree(ROOT, copy, ignore=ignored)
+    return copy
+
+
+def wheel_of_the_sdist(checkout):
+    call(sys.executable, "-m", "build", checkout)
+    return [*checkout.glob("dist/*.whl")]
+
+
+def git_url(checkout):
+    identity = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+    for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "All"]):
+        call("git", *arguments, cwd=checkout)
+    return [f"git+{checkout.as_uri()}"]
+
+
+@pytest.mark.parametrize("way", [wheel_of_the_sdist, git_url, lambda checkout: ["--editable", checkout]])
+def test_an_installation_works(tmp_path, checkout, way):
+    venv = tmp_path / "venv"
+    call(sys.executable, "-m", "venv", venv)
+    call(venv / "bin" / "pip", "install", *way(checkout))
+    if not any(Path(sysconfig.get_path("purelib", vars={"base": venv})).glob("__editable__*")):
+        shutil.rmtree(checkout)
+
+    def command(*arguments):
+        return call(venv / "bin" / "ptx-ts", *arguments, cwd=tmp_path, env={"HOME": str(tmp_path)})
+
+    assert "mma.sync" in command("query", '(instruction opcode: "mma")', EXAMPLES)
+    assert command("check", EXAMPLES) == ""
+    assert "\x1b[" in command("highlight", "--color", "always", EXAMPLES / "saxpy.ptx")
+    assert "highlights.scm" in command("setup", "nvim")
+    assert "lsp" in command("--help")

@@ -1,0 +1,67 @@
+"""One job for many files, here or on a cluster."""
+
+import os
+import pty
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import ptx_ts
+from support import EXAMPLES
+
+SAXPY = (EXAMPLES / "saxpy.ptx").read_text()
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Large enough together for a pool to start."""
+    paths = [tmp_path / f"{number}.ptx" for number in range(6)]
+    for number, path in enumerate(paths):
+        path.write_text(SAXPY.replace("saxpy(", f"k{number}(") + "// padding\n" * 30_000)
+    return [*map(str, paths)]
+
+
+def kernel_names(results):
+    return [(path, module.kernels[0].name) for path, module in results]
+
+
+@pytest.mark.parametrize("options", [{"jobs": 1}, {"jobs": 2}, {"executor": ThreadPoolExecutor(2)}])
+def test_results_come_in_order(files, tmp_path, options):
+    results = ptx_ts.map_paths(ptx_ts.parse_file, [tmp_path], **options)
+    assert kernel_names(results) == [(path, f"k{number}") for number, path in enumerate(files)]
+
+
+def test_on_a_dask_cluster(files):
+    from distributed import Client
+
+    with Client(n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as client:
+        results = ptx_ts.map_paths(ptx_ts.parse_file, files, executor=client.get_executor())
+        assert kernel_names(results) == [(path, f"k{number}") for number, path in enumerate(files)]
+
+
+def die_on_the_third(path):
+    if path.endswith("2.ptx"):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+def test_a_worker_that_dies_names_its_file(files):
+    with pytest.raises(ptx_ts.WorkerError, match=r"2\.ptx: the worker process died"):
+        list(ptx_ts.map_paths(die_on_the_third, files, jobs=2))
+
+
+def test_an_error_names_its_file(files):
+    with pytest.raises(ValueError) as raised:
+        list(ptx_ts.map_paths(int, files, jobs=2))
+    assert raised.value.__notes__ == [f"while working on {files[0]}"]
+
+
+def test_a_long_run_shows_progress_on_a_terminal(files):
+    program = "import ptx_ts.cli.runner as r, ptx_ts.cli as c; r._PROGRESS_AFTER_SECONDS = 0; c.main()"
+    command = [sys.executable, "-c", program, "parse", *files]
+    screen, terminal = pty.openpty()
+    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+    assert b"1 of 6 files" in os.read(screen, 4096)
+    assert subprocess.run(command, capture_output=True, check=True).stderr == b""
