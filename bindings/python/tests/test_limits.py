@@ -50,7 +50,9 @@ def run_on(folder, command, data=None):
     return run(*command, "in.ptx", cwd=folder, preexec_fn=limit_memory, timeout=120)
 
 
-each_command = pytest.mark.parametrize("command", COMMANDS, ids=lambda command: " ".join(command).partition(" /")[0])
+each_command = pytest.mark.parametrize(
+    "command", COMMANDS, ids=lambda command: " ".join(command).partition(" /")[0]
+)
 
 
 @each_command
