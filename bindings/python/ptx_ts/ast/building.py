@@ -24,11 +24,12 @@ from .values import Address, Guard, Operand, Pair
 
 def build(
     cls: type[Instruction],
-    opcode: str | None,
-    modifiers: Iterable[str],
-    operands: Iterable[Any],
-    guard: Any,
-    named: dict[str, Any],
+    /,
+    opcode: str | None = None,
+    modifiers: Iterable[str] = (),
+    operands: Iterable[Any] = (),
+    guard: Any = None,
+    **named: Any,
 ) -> Instruction:
     """`Instruction("add", …)` takes any instruction. `ops.Add(type=…, d=…)` takes those that have a form."""
     guard = checked(guard, Guard | None, "guard")

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from msgspec import Struct, StructMeta
 
 from .. import isa
 from ..isa import Form, Mnemonic, Signature
 from ..sources.source import Span
+from .locations import Location, Provenance
 from .node import Node, Origin, Statement
 from .values import Address, Arguments, Element, Guard, Operand, Pair, Vector
-
-if TYPE_CHECKING:
-    from .locations import Location, Provenance
 
 Parts = tuple[Mnemonic, tuple[Operand, ...], Guard | None]
 OperandLike = Operand | str | int | float
@@ -21,7 +22,59 @@ OperandLike = Operand | str | int | float
 _SHAPES: dict[type, str] = {Vector: "{", Address: "[", Element: "[", Pair: "|", Arguments: "("}
 
 
-class Instruction(Statement):
+class _Builder(StructMeta):
+    """Calling a class builds a checked instruction. The constructor of the struct serves only `assemble`."""
+
+    @property
+    def __signature__(cls) -> Any:
+        import inspect
+
+        from .building import build
+
+        return inspect.signature(partial(build, cls))  # type: ignore[arg-type]
+
+    def __call__(cls, *by_position: Any, **by_name: Any) -> Any:
+        from .building import build
+
+        return build(cls, *by_position, **by_name)  # type: ignore[arg-type]
+
+
+if TYPE_CHECKING:
+
+    class _Storage:
+        @property
+        def mnemonic(self) -> Mnemonic:
+            """The opcode and modifiers, with what the table says of them. `.text` is "ld.global.f32"."""
+
+        @property
+        def operands(self) -> tuple[Operand, ...]: ...
+        @property
+        def guard(self) -> Guard | None: ...
+
+        _provenance: Provenance | None
+        _start: int
+        _length: int
+
+        def __init__(
+            self,
+            opcode: str,
+            modifiers: Iterable[str] = (),
+            operands: Iterable[OperandLike] = (),
+            guard: Guard | str | None = None,
+        ) -> None: ...
+
+else:
+    # One small object that the collector does not track: memory is what limits the speed of lifting.
+    class _Storage(Struct, metaclass=_Builder, frozen=True, eq=False, gc=False):
+        mnemonic: Mnemonic
+        operands: tuple[Operand, ...]
+        guard: Guard | None
+        _provenance: Provenance | None
+        _start: int
+        _length: int
+
+
+class Instruction(Statement, _Storage):
     """`guard? opcode modifiers operands;`
 
     One that the table knows is an instance of a class in `ptx_ts.ops`, which names its modifiers and
@@ -31,59 +84,27 @@ class Instruction(Statement):
     <Add add.s32 %r1, %r2, 1;>
     """
 
-    # Few slots, because filling them is much of the time that lifting takes.
-    # `_read_parts` is what the text from `_start` to `_end` spells.
-    __slots__ = ("_end", "_parts", "_provenance", "_read_parts", "_start")
-    _parts: Parts
-    _provenance: Provenance | None
-    _start: int
-    _end: int
-    _read_parts: Parts | None
-
     fields = ("opcode", "modifiers", "operands", "guard")
-    __match_args__ = ("opcode", "modifiers", "operands")
     _table_name: ClassVar[str | None] = None
     """In a class of `ptx_ts.ops`, the instruction's name in the table, such as "cp.async.bulk"."""
 
-    def __new__(
-        cls,
-        opcode: str | None = None,
-        modifiers: Iterable[str] = (),
-        operands: Iterable[OperandLike] = (),
-        guard: Guard | str | None = None,
-        **named: Any,
-    ) -> Self:
-        from .building import build
-
-        return build(cls, opcode, modifiers, operands, guard, named)  # type: ignore[return-value]
-
     @property
-    def mnemonic(self) -> Mnemonic:
-        """The opcode and modifiers together, with what the table says of them. `.text` is "ld.global.f32"."""
-        return self._parts[0]
+    def _parts(self) -> Parts:
+        return self.mnemonic, self.operands, self.guard
 
     @property
     def opcode(self) -> str:
         """The text before the first dot."""
-        return self._parts[0].opcode
+        return self.mnemonic.opcode
 
     @property
     def modifiers(self) -> tuple[str, ...]:
-        return self._parts[0].modifiers
-
-    @property
-    def operands(self) -> tuple[Operand, ...]:
-        return self._parts[1]
-
-    @property
-    def guard(self) -> Guard | None:
-        return self._parts[2]
+        return self.mnemonic.modifiers
 
     @property
     def signature(self) -> Signature | None:
         """Its operands' names, roles and types. `None` if no form has these modifiers and operands."""
-        mnemonic, operands, _ = self._parts
-        return mnemonic.select(tuple(map(shape_of, operands)))
+        return self.mnemonic.select(tuple(map(shape_of, self.operands)))
 
     @property
     def form(self) -> Form | None:
@@ -93,14 +114,15 @@ class Instruction(Statement):
 
     @property
     def origin(self) -> Origin | None:
-        if self._provenance is None or self._read_parts is None:
+        if self._provenance is None:
             return None
-        source, base, _ = self._provenance
-        return Origin(source, base + self._start, base + self._end, _field_values(self._read_parts))
+        source, base, _, read_values = self._provenance
+        start = base + self._start
+        return Origin(source, start, start + self._length, read_values or self.field_values())
 
     @property
     def is_untouched(self) -> bool:
-        return self._parts is self._read_parts
+        return self._provenance is not None and self._provenance.read_values is None
 
     @property
     def loc(self) -> Location | None:
@@ -116,11 +138,10 @@ class Instruction(Statement):
         return field_spans(self, "operand") if self.is_untouched else None
 
     def field_values(self) -> tuple[Any, ...]:
-        return _field_values(self._parts)
+        return self.mnemonic.opcode, self.mnemonic.modifiers, self.operands, self.guard
 
     def children(self) -> Iterator[Node]:
-        _, operands, guard = self._parts
-        return iter((guard, *operands) if guard else operands)
+        return iter((self.guard, *self.operands) if self.guard else self.operands)
 
     def replace(self, **changes: Any) -> Self:
         """A copy with other modifiers, operands or guard: `inst.replace(ftz=True, d="%f9")`.
@@ -129,10 +150,11 @@ class Instruction(Statement):
         """
         from .building import changed_parts
 
-        parts = changed_parts(self, changes)
-        if _field_values(parts) == self.field_values():
-            return self
-        return assemble(parts, self._provenance, self._start, self._end, self._read_parts)  # type: ignore[return-value]
+        provenance = self._provenance
+        if provenance and self.is_untouched:
+            provenance = provenance._replace(read_values=self.field_values())
+        changed = assemble(changed_parts(self, changes), provenance, self._start, self._length)
+        return self if changed == self else changed  # type: ignore[return-value]
 
     __replace__ = replace
 
@@ -142,45 +164,29 @@ class Instruction(Statement):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Instruction):
             return NotImplemented
-        mine, theirs = self._parts, other._parts
-        return mine is theirs or (mine[0].text == theirs[0].text and mine[1:] == theirs[1:])
+        same_mnemonic = self.mnemonic.text == other.mnemonic.text
+        return same_mnemonic and self.operands == other.operands and self.guard == other.guard
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
     def __hash__(self) -> int:
-        mnemonic, operands, guard = self._parts
-        return hash((mnemonic.text, operands, guard))
+        return hash((self.mnemonic.text, self.operands, self.guard))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return assemble, (self._parts, self._provenance, self._start, self._end, self._read_parts)
-
-
-def _field_values(parts: Parts) -> tuple[Any, ...]:
-    mnemonic, operands, guard = parts
-    return mnemonic.opcode, mnemonic.modifiers, operands, guard
-
-
-def class_of(mnemonic: Mnemonic) -> type[Instruction]:
-    if mnemonic.class_name is None:
-        return Instruction
-    from .. import ops
-
-    found: type[Instruction] = getattr(ops, mnemonic.class_name)
-    return found
+        return assemble, (self._parts, self._provenance, self._start, self._length)
 
 
 def assemble(
-    parts: Parts,
-    provenance: Provenance | None = None,
-    start: int = 0,
-    end: int = 0,
-    read_parts: Parts | None = None,
+    parts: Parts, provenance: Provenance | None = None, start: int = 0, length: int = 0
 ) -> Instruction:
     """An instruction of the class that its mnemonic calls for, from parts that need no checking."""
-    instruction = object.__new__(class_of(parts[0]))
-    instruction._parts = parts
-    instruction._provenance = provenance
-    instruction._start = start
-    instruction._end = end
-    instruction._read_parts = read_parts
+    from .. import ops
+
+    name = parts[0].class_name
+    instruction: Instruction = StructMeta.__call__(
+        getattr(ops, name) if name else Instruction, *parts, provenance, start, length
+    )
     return instruction
 
 

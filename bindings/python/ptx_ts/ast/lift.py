@@ -1,9 +1,10 @@
 """From the concrete tree to the AST: the loop over statements, and the statements that hold others."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import dropwhile, groupby
 from typing import Any
 
+from msgspec.structs import replace
 from tree_sitter import Node as Syntax
 
 from .. import limits
@@ -19,6 +20,7 @@ from .node import Origin, PlainStatement, Statement
 from .structure import Block, Definition, Error, Function, Kernel
 
 _INSTRUCTION = LANGUAGE.id_for_node_kind("instruction", True)
+_COMMENT = LANGUAGE.id_for_node_kind("comment", True)
 _CONTAINERS = frozenset({"block", "kernel", "function", "section"})
 _SEPARATORS = bytes.maketrans(b",;", b"  ")
 # Longer statements do not recur, and a cache of them would only hold a copy of the text.
@@ -38,7 +40,7 @@ class Lifter:
         self._values = Values()
         self._provenance = Provenance(source, 0, LineTable())
         self._known: dict[bytes, tuple[Any, Fields]] = {}
-        """The class and fields of each plain statement, by its text. A comment has the class `None`."""
+        """Each plain statement and its fields, by its text. A line marker is `None`."""
 
     def lift(self, piece: Piece, nodes: list[Syntax] | None = None) -> list[Statement]:
         """The top-level statements of a piece, or those of `nodes`, which are children of its root.
@@ -58,48 +60,53 @@ class Lifter:
         """Lift nodes that have no errors. Nearly all the time of lifting is spent in this loop."""
         values, provenance, known = self._values, self._provenance, self._known.get
         data = values.data
-        source, base, lines = provenance
+        source, base, lines, _ = provenance
         statements: list[Statement] = []
-        append, new = statements.append, object.__new__
-        cls: Any
-        parts: Any
+        append = statements.append
+        blank: Any
         for node in nodes:
+            kind = node.kind_id
+            if kind == _COMMENT:
+                continue
             start, end = node.byte_range
-            if node.kind_id == _INSTRUCTION:
+            if kind == _INSTRUCTION:
                 # Where one word stands between each two commas, the words are the keys of its parts.
                 text = data[start:end]
                 words = text.translate(_SEPARATORS).split()
                 values.instruction = node
                 try:
                     guard = values[words.pop(0)] if text[0] == 64 else None  # "@"
-                    cls, mnemonic = MNEMONICS[words[0]]
-                    count = len(words) - 1
+                    blank, count = MNEMONICS[words[0]], len(words) - 1
                     if (count and count != text.count(44) + 1) or 123 in text:  # "," and "{"
-                        cls, parts = lift_instruction(values, node)
+                        blank, guard, operands = lift_instruction(values, node)
                     elif count == 3:
-                        parts = mnemonic, (values[words[1]], values[words[2]], values[words[3]]), guard
+                        operands = values[words[1]], values[words[2]], values[words[3]]
                     elif count == 2:
-                        parts = mnemonic, (values[words[1]], values[words[2]]), guard
+                        operands = values[words[1]], values[words[2]]
                     else:
-                        parts = mnemonic, tuple(map(values.__getitem__, words[1:])), guard
+                        operands = tuple(map(values.__getitem__, words[1:]))
                 except (KeyError, IndexError):
-                    cls, parts = lift_instruction(values, node)
-                instruction = new(cls)
-                instruction._parts = instruction._read_parts = parts
-                instruction._provenance = provenance
-                instruction._start = start
-                instruction._end = end
-                append(instruction)
+                    blank, guard, operands = lift_instruction(values, node)
+                append(
+                    replace(
+                        blank,
+                        operands=operands,
+                        guard=guard,
+                        _provenance=provenance,
+                        _start=start,
+                        _length=end - start,
+                    )
+                )
                 continue
             text = data[start:end] if end - start < _LONGEST_CACHED else b""
             found = known(text) or self._learn(text, node)
             if found is None:
                 append(self._container(node))
                 continue
-            cls, parts = found
-            if cls is not None:
-                append(cls(*parts, origin=Origin(source, base + start, base + end, parts)))
-                if cls is Loc:
+            template, parts = found
+            if template is not None:
+                append(replace(template, origin=Origin(source, base + start, base + end, parts)))
+                if (cls := type(template)) is Loc:
                     lines.offsets.append(base + start)
                     lines.entries.append(parts)
                 elif cls is FileDirective:
@@ -112,9 +119,10 @@ class Lifter:
         if kind in _CONTAINERS:
             return None
         try:
-            found = (None, ()) if kind in EXTRAS else plain_statement(self._values, node)
+            cls, fields = (None, ()) if kind in EXTRAS else plain_statement(self._values, node)
         except PlaceholderInSize:
-            return Error, (self._error(*node.byte_range).text,)
+            cls, fields = Error, (self._error(*node.byte_range).text,)
+        found = cls and cls(*fields), fields
         if text:
             self._known[text] = found
         return found
@@ -134,15 +142,15 @@ class Lifter:
             )
             cls, fields = Block, (tuple(inside),)
         elif node.type == "section":
-            inside = self._statements([each for each in node.named_children if each.type != "section_name"])
-            cls, fields = Section, (values.text(node, "name"), tuple(inside))
+            _name, *data = dropwhile(lambda child: child.is_extra, node.named_children)
+            cls, fields = Section, (values.text(node, "name"), tuple(self._statements(data)))
         else:
             cls, fields = self._definition(node)
         values.depth -= 1
         return cls(*fields, origin=self._origin(*node.byte_range, fields))
 
     def _definition(self, node: Syntax) -> tuple[type[PlainStatement], Fields]:
-        _, base, lines = self._provenance
+        _, base, lines, _ = self._provenance
         lines.offsets.append(base + node.start_byte)
         lines.entries.append(None)
         try:
@@ -192,7 +200,7 @@ class Lifter:
         return Error(text, origin=self._origin(start, end, (text,)))
 
     def _origin(self, start: int, end: int, fields: Fields) -> Origin:
-        source, base, _ = self._provenance
+        source, base = self._provenance[:2]
         return Origin(source, base + start, base + end, fields)
 
 

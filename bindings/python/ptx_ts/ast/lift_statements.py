@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from msgspec.structs import replace
 from tree_sitter import Node as Syntax
 
+from ..syntax.parser import LANGUAGE
 from ..text import decode
 from . import directives as d
 from .constants import integer_value
@@ -15,6 +17,8 @@ from .node import PlainStatement
 from .structure import FunctionPrototype, KernelPrototype
 
 Fields = tuple[Any, ...]
+
+_INTEGER = LANGUAGE.id_for_node_kind("integer", True)
 
 
 class PlaceholderInSize(Exception):
@@ -106,6 +110,16 @@ def _declaration(values: Values, node: Syntax) -> Fields:
 
 
 def _parameter(values: Values, node: Syntax) -> Parameter:
+    """Most differ from an earlier one only in the name."""
+    name = node.child_by_field_name("name")
+    assert name is not None
+    (start, end), (name_start, name_end), data = node.byte_range, name.byte_range, values.data
+    key = data[start:name_start] + b"\0" + data[name_end:end]
+    like = values.get(key) or values.setdefault(key, _new_parameter(values, node))
+    return replace(like, name=data[name_start:name_end].decode())
+
+
+def _new_parameter(values: Values, node: Syntax) -> Parameter:
     storage, align_after_type = _storage(values, node)
     pointer = None
     if ptr := node.child_by_field_name("pointer"):
@@ -171,7 +185,8 @@ def _call_prototype(values: Values, node: Syntax) -> Fields:
 
 
 def _position(values: Values, node: Syntax) -> Fields:
-    return tuple([_integer(values, child) for child in node.named_children if child.type == "integer"])
+    data, numbers = values.data, [each.byte_range for each in node.named_children if each.kind_id == _INTEGER]
+    return tuple([_integer_spelt(data[start:end]) for start, end in numbers])
 
 
 def _loc(values: Values, node: Syntax) -> Fields:

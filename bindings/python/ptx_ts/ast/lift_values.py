@@ -1,6 +1,8 @@
 """From syntax nodes to operands, constant expressions and initializers."""
 
+import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from tree_sitter import Node as Syntax
@@ -11,6 +13,8 @@ from ..text import decode
 from . import values as v
 
 OPERAND, _BASE, _OFFSET = (LANGUAGE.field_id_for_name(name) or 0 for name in ("operand", "base", "offset"))
+_NUMBERED = re.compile(rb"(%[rfph][dsqh]?)(0|[1-9][0-9]{0,3})")
+_REGISTER_BATCH = 32
 _DIGITS_AND_SEPARATORS = b"0123456789, \t\r\n"
 
 
@@ -30,9 +34,9 @@ class Values(dict[bytes, Any]):
 
     def __missing__(self, text: bytes) -> Any:
         """Lift the operand of `instruction` that has this text. Raises `KeyError` if none has."""
-        if text[0] == 37 and text[1:].isalnum():  # "%": most new text is a register, which needs no node
-            self[text] = name = v.Name(text.decode())
-            return name
+        if plain := self._plain(text):
+            self[text] = plain
+            return plain
         assert self.instruction is not None
         for node in reversed(self.instruction.children_by_field_id(OPERAND)):
             start, end = node.byte_range
@@ -40,10 +44,38 @@ class Values(dict[bytes, Any]):
                 return self._lift_new(node, text)
         raise KeyError(text)
 
+    def _plain(self, text: bytes) -> Any:
+        """The value of a name, a decimal number or an address made of such. These need no node."""
+        if text[0] == 91:  # "["
+            left, plus, right = text[1:-1].partition(b"+")
+            base = left and (self.get(left) or self._word(left))
+            offset = right and (self.get(right) or self._word(right))
+            plain = type(base) is v.Name and text[-1] == 93 and (isinstance(offset, v.Constant) or not plus)
+            return v.Address(base, offset or None) if plain else None
+        return self._word(text)
+
+    def _word(self, text: bytes) -> Any:
+        if numbered := _NUMBERED.fullmatch(text):
+            self.update(_registers(numbered[1], int(numbered[2]) // _REGISTER_BATCH))
+            return self[text]
+        if text.isdigit():
+            return self._integers[text]
+        word = text.decode("latin-1")
+        return v.Name(word) if word.lstrip("%$").isidentifier() and word not in ("_", "WARP_SZ") else None
+
     def lift(self, node: Syntax) -> Any:
         start, end = node.byte_range
         text = self.data[start:end]
         return self.get(text) or self._lift_new(node, text)
+
+    def elements(self, node: Syntax) -> tuple[Any, ...]:
+        """The children of a list in brackets. If each is one word, the words are their keys."""
+        start, end = node.byte_range
+        words = self.data[start + 1 : end - 1].replace(b",", b" ").split()
+        found = tuple([self.get(word) or self._word(word) for word in words])
+        return (
+            found if len(found) == node.named_child_count and all(found) else self.each(node.named_children)
+        )
 
     def initializer(self, node: Syntax) -> Any:
         """Like `lift`, where braces are no vector."""
@@ -87,6 +119,14 @@ class Values(dict[bytes, Any]):
         return tuple(map(self._integers.__getitem__, text.split(b",")))
 
 
+@lru_cache(maxsize=2**10)
+def _registers(prefix: bytes, batch: int) -> dict[bytes, v.Name]:
+    """Compilers number their registers without gaps, so making neighbours together saves a call for each."""
+    numbers = range(batch * _REGISTER_BATCH, (batch + 1) * _REGISTER_BATCH)
+    texts = [b"%b%d" % (prefix, number) for number in numbers]
+    return dict(zip(texts, map(v.Name, map(bytes.decode, texts)), strict=True))
+
+
 class _Integers(dict[bytes, v.Integer]):
     def __missing__(self, text: bytes) -> v.Integer:
         self[text] = integer = v.Integer(text.strip().decode())
@@ -123,8 +163,8 @@ _LEAVES: dict[str, Callable[[str], Any]] = {
 
 _BRANCHES: dict[str, Callable[[Values, Syntax], Any]] = {
     "address": _address,
-    "vector": lambda s, n: v.Vector(s.each(n.named_children)),
-    "argument_list": lambda s, n: v.Arguments(s.each(n.named_children)),
+    "vector": lambda s, n: v.Vector(s.elements(n)),
+    "argument_list": lambda s, n: v.Arguments(s.elements(n)),
     "guard": lambda s, n: v.Guard(s.field(n, "predicate"), any(child.type == "!" for child in n.children)),
     "selection": lambda s, n: v.Selection(s.field(n, "value"), s.text(n, "selector")),
     "pair": lambda s, n: v.Pair(s.field(n, "first"), s.field(n, "second")),

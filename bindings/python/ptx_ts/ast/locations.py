@@ -62,3 +62,5 @@ class Provenance(NamedTuple):
     source: Source
     base: int
     lines: LineTable
+    read_values: tuple[Any, ...] | None = None
+    """Only a changed instruction has this: the values of its fields that its text spells."""

@@ -132,7 +132,7 @@ class _Fields:
         return fields
 
 
-class Value(Node, _Record, frozen=True, gc=False):
+class Value(Node, _Record, frozen=True, gc=False, cache_hash=True):
     """A node without a place, such as an operand. Equal ones in a module are one shared object."""
 
 

@@ -39,7 +39,7 @@ _TIGHTEST = len(_LEVELS) + 1
 def print_node(node: Node, indent: str = "") -> str:
     """The text of a node. Lines after its first start with `indent`."""
     if isinstance(node, Instruction):
-        mnemonic, operands, guard = node._parts
+        mnemonic, operands, guard = node.mnemonic, node.operands, node.guard
         text = f"{mnemonic.text} {_list(operands)};" if operands else f"{mnemonic.text};"
         return f"{_print(guard)} {text}" if guard else text
     if isinstance(node, Container):

@@ -105,7 +105,7 @@ class _Encoder:
         return self._record(node)
 
     def _instruction(self, node: Instruction) -> dict[str, Any]:
-        mnemonic, operands, guard = node._parts
+        mnemonic, operands, guard = node.mnemonic, node.operands, node.guard
         record = {
             "node": "Instruction",
             "class": mnemonic.class_name,

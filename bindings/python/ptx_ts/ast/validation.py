@@ -11,7 +11,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from .node import Node, Statement, Value
+from .node import Node, PlainStatement, Statement
 from .rules import broken_rule
 from .spellings import Identifier
 from .values import Float, Guard, Integer, Name, Operand, Unary
@@ -54,7 +54,7 @@ def checked_changes(node: Node, changes: dict[str, Any]) -> dict[str, Any]:
 
 def checked_node(node: Node) -> Node:
     """A node from a constructor, which checks nothing, with its fields checked."""
-    if not isinstance(node, Value) and (not hasattr(node, "__struct_fields__") or node.is_untouched):  # type: ignore[attr-defined]
+    if isinstance(node, Statement) and (not isinstance(node, PlainStatement) or node.is_untouched):
         return node  # an instruction checks itself
     fields = _annotations(node)
     name = type(node).__name__

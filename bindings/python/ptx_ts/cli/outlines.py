@@ -26,15 +26,13 @@ def tree_outline(module: Module) -> str:
 def compact_outline(module: Module) -> str:
     """A line for each statement: its line number, its class and its text."""
     lines = [_short(repr(module)[1:-1])]
-    texts: dict[int, str] = {}
 
     def visit(container: Container, indent: str) -> None:
         for statement in statements_of(container):
             if isinstance(statement, Container):
                 text = _short(f"{type(statement).__name__} {opening(statement, '')[:-1]}")
             elif isinstance(statement, Instruction):
-                key = id(statement._parts)
-                text = texts.get(key) or texts.setdefault(key, f"{type(statement).__name__} {statement}")
+                text = f"{type(statement).__name__} {print_node(statement)}"
             else:
                 text = _short(f"{type(statement).__name__} {print_node(statement)}")
             lines.append(f"{_line(statement):>6}{indent}{text}")
@@ -73,10 +71,10 @@ def cst_outline(source: Source) -> str:
 
 
 class _Tree:
-    """Equal instructions share their parts, so their lines are made once."""
+    """The lines of equal instructions are made once."""
 
     def __init__(self) -> None:
-        self._bodies: dict[tuple[int, str], str] = {}
+        self._bodies: dict[tuple[Instruction, str], str] = {}
 
     def lines(self, node: Node, indent: str, label: str = "") -> Iterator[str]:
         line = _line(node) if isinstance(node, Statement) and not isinstance(node, Module) else ""
@@ -88,7 +86,7 @@ class _Tree:
         if not isinstance(node, Instruction):
             yield from self._fields(dict(zip(node.fields, node.field_values(), strict=True)), indent + "  ")
             return
-        key = id(node._parts), indent
+        key = node, indent
         if key not in self._bodies:
             operands = named_operands(node) if node.signature else {"operands": node.operands}
             fields = {"mnemonic": node.mnemonic.text, "guard": node.guard, **slot_values(node), **operands}

@@ -25,8 +25,8 @@ def _build_class(class_name: str) -> type:
     named += map(SlotField, flags.split())
     named += map(OperandField, operands.split())
     namespace: dict[str, object] = {field_name(field.name): field for field in named}
-    namespace |= {"__slots__": (), "__module__": __name__, "__doc__": entry.summary, "_table_name": name}
-    return type(class_name, (_get(parent.class_name) if parent else Instruction,), namespace)
+    namespace |= {"__module__": __name__, "__doc__": entry.summary, "_table_name": name}
+    return type(Instruction)(class_name, (_get(parent.class_name) if parent else Instruction,), namespace)
 
 
 def _get(name: str) -> type:

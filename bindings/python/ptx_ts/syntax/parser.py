@@ -47,7 +47,7 @@ def parse_tree(data: bytes, old_tree: Tree | None = None) -> Tree:
     if len(data) > limits.MAX_BYTES:
         raise limits.too_large()
     # At each comment that is never closed, the lexer runs to the end of the text.
-    if len(data) > _UNWATCHED_BYTES or data.count(b"/*", data.rfind(b"*/") + 1) > 100:
+    if len(data) > _UNWATCHED_BYTES or (b"*" in data and data.count(b"/*", data.rfind(b"*/") + 1) > 100):
         old_tree = _parse_watched(data, old_tree)
     # A watched tree would call back for each node's text. Parsing it again only copies its root.
     return _run(data, old_tree)

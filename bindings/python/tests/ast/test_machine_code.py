@@ -1,6 +1,6 @@
 """Whichever way a module is printed, ptxas makes the same machine code of it.
 
-The test takes a sample of the corpus. PTX_WHOLE_CORPUS=1 takes every file, which needs about half an hour.
+The test takes a sample of the corpus. PTX_WHOLE_CORPUS=1 takes every file, which needs about five minutes.
 """
 
 import io
