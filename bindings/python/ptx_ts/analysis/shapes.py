@@ -54,7 +54,7 @@ class Lines:
                 self._add_head(code, view)
             for statement in statements:
                 if isinstance(statement, Instruction):
-                    mnemonic, operands, guard = statement._parts
+                    mnemonic, operands, guard = statement.mnemonic, statement.operands, statement.guard
                     shape: list[Hashable] = [mnemonic.text]
                     holes: tuple[int, ...] = ()
                     for operand in (guard, *operands) if guard else operands:

@@ -36,7 +36,7 @@ def stats(code: Instructions, by: Key | tuple[Key, ...] = "opcode") -> object:
         raise ValueError(f"cannot count by {by!r}; choose from {', '.join(_KEYS)}")
     instructions = list(code.instructions() if isinstance(code, Code) else code)
     # Instructions in one group have the same keys, so one of each is enough.
-    groups: list[object] = [each._parts[0] for each in instructions]
+    groups: list[object] = [each.mnemonic for each in instructions]
     if "width" in names:
         copies = {each for each in set(groups) if getattr(each, "category", None) == "copy"}
         groups = [each if key in copies else key for key, each in zip(groups, instructions, strict=True)]

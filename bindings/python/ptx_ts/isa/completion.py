@@ -4,9 +4,10 @@ from functools import lru_cache
 
 from .catalog import entries, entries_starting
 from .forms import Entry, Form
+from .gating import closed_gates
 from .mnemonic import Match
 from .scope import Condition
-from .targets import Requirement, Version
+from .targets import Version
 
 
 def forms_with(opcode: str, modifiers: tuple[str, ...]) -> list[Form]:
@@ -24,7 +25,7 @@ class _Search:
 
     def __init__(self, form: Form, version: Version | None, target: str | None) -> None:
         self.form = form
-        unmet = [g for g in form.scope.gates if not Requirement("", g.needs, g.removed).met(version, target)]
+        unmet = closed_gates(form.scope, version, target)
         self.possible = form.documented and all(gate.modifiers or gate.condition for gate in unmet)
         self.barred = {modifier for gate in unmet if not gate.condition for modifier in gate.modifiers}
         pitfalls = [(rule.broken, ()) for rule in form.scope.rules]

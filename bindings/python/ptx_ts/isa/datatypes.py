@@ -1,6 +1,6 @@
 """PTX's types, and ptxas's rules for which registers and literals fit them."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from .text import lines, sources
 
@@ -16,11 +16,13 @@ def type_names() -> list[str]:
     return list(_types())
 
 
+@lru_cache(maxsize=256)
 def type_bits(name: str | None) -> int:
     """The size of a type in bits, or 0 if it is not a type."""
     return _types().get(name or "", ("", 0))[1]
 
 
+@lru_cache(maxsize=256)
 def type_family(name: str | None) -> str:
     """One of predicate, bits, integer, float, packed and opaque, or "" if it is not a type."""
     return _types().get(name or "", ("", 0))[0]

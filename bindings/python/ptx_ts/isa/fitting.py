@@ -88,7 +88,7 @@ def _faults(signature: Signature, args: Args) -> Iterator[tuple[Operand, Fault]]
 
 def _fit(signature: Signature, args: Args, options: Options) -> Fit:
     faults = list(_faults(signature, args))
-    rules = [rule for rule in signature.form.scope.rules if rule.broken.reads_operands]
+    rules = signature.form.scope.operand_rules
     if faults or not rules:
         return Fit(signature, faults, None)
     context = context_with(signature, args, options)

@@ -143,28 +143,34 @@ class Form:
         One that is ignored gets the position after the last slot.
         With `partial`, required slots can stay empty.
         """
-        for modifier in reversed(modifiers):  # the type comes last, and rules out most forms
-            if not any(modifier in slot.values for slot in self.slots) and not self.ignores(modifier):
-                return
-        required = {index for index, slot in enumerate(self.slots) if not slot.optional and not partial}
-
-        def extend(taken: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+        if not self._tolerated.issuperset(modifiers):
+            return
+        stack: list[tuple[int, ...]] = [()]
+        while stack:
+            taken = stack.pop()
             if len(taken) == len(modifiers):
-                if required.issubset(taken):
+                if partial or self._required.issubset(taken):
                     yield taken
-                return
-            modifier = modifiers[len(taken)]
-            for index in self.open_slots(modifier, modifiers, taken):
-                yield from extend((*taken, index))
-            earlier = modifiers[: len(taken)]
-            if modifier in self.scope.repeatable and modifier in earlier:
-                yield from extend((*taken, taken[modifiers.index(modifier)]))
+                continue
+            modifier, earlier = modifiers[len(taken)], modifiers[: len(taken)]
+            indices = list(self.open_slots(modifier, modifiers, taken))
+            if modifier in earlier and modifier in self.scope.repeatable:
+                indices.append(taken[modifiers.index(modifier)])
             elif self.ignores(modifier):
                 excuses = self.scope.ignored[modifier]
                 if sum(self.scope.ignored.get(each) == excuses for each in earlier) < len(excuses):
-                    yield from extend((*taken, len(self.slots)))
+                    indices.append(len(self.slots))
+            while indices:
+                stack.append((*taken, indices.pop()))
 
-        yield from extend(())
+    @cached_property
+    def _tolerated(self) -> set[str]:
+        """A quick way to rule out most forms: any other modifier has no place here."""
+        return set(self.scope.ignored).union(*[slot.values for slot in self.slots])
+
+    @cached_property
+    def _required(self) -> set[int]:
+        return {index for index, slot in enumerate(self.slots) if not slot.optional}
 
     def _slot_text(self, slot: Slot) -> str:
         values = slot.documented or ([] if slot.optional else list(slot.values))

@@ -10,7 +10,7 @@ from .fitting import Args, best_fits, context_with, culprit
 from .mnemonic import Mnemonic, Signature
 from .operands import Operand
 from .registers import special_registers
-from .scope import Gate
+from .scope import Gate, Scope
 from .targets import Requirement, Version, find_target, lowest_version, targets_meeting, version_text
 
 
@@ -24,12 +24,15 @@ def _of_special_registers(arg: Arg) -> Iterator[Requirement]:
 
 def _of_gate(gate: Gate, signature: Signature, args: Args) -> Requirement | None:
     """The requirement that a gate makes of an instruction, if it applies."""
-    entry, modifiers = signature.form.instruction, signature.match.modifiers
-    blamed: Operand | int | None = next(
-        (n for n, each in enumerate(modifiers) if each in gate.modifiers), None
-    )
-    if gate.modifiers and blamed is None:
-        return None
+    modifiers = signature.match.modifiers
+    blamed: Operand | int | None = None
+    if gate.modifiers:
+        for position, modifier in enumerate(modifiers):
+            if modifier in gate.modifiers:
+                blamed = position
+                break
+        else:
+            return None
     alone = True
     """Whether what is blamed is the whole reason."""
     if condition := gate.condition:
@@ -38,6 +41,7 @@ def _of_gate(gate: Gate, signature: Signature, args: Args) -> Requirement | None
             return None
         alone = blamed is None and len(condition.names) == 1
         blamed = culprit(signature, condition) if blamed is None else blamed
+    entry = signature.form.instruction
     subject = entry.opcode + "".join(modifiers)
     if isinstance(blamed, Operand):
         subject += f" with this operand {blamed.name}"
@@ -118,11 +122,35 @@ def _old_version(unmet: list[Requirement], version: Version, target: str | None)
     return Problem("needs-version", message, hint, worst.modifier, worst.operand)
 
 
+@lru_cache(maxsize=16384)
+def _is_open(gate: Gate, version: Version | None, target: str | None) -> bool:
+    return Requirement("", gate.needs, gate.removed).met(version, target)
+
+
+@lru_cache(maxsize=8192)
+def closed_gates(scope: Scope, version: Version | None, target: str | None) -> list[Gate]:
+    """Those of a scope's gates that a header does not meet."""
+    return [gate for gate in scope.gates if not _is_open(gate, version, target)]
+
+
+def _is_allowed(signature: Signature, args: Args, version: Version, target: str | None) -> bool:
+    """A header meets most gates, and whether those apply need not be worked out."""
+    for gate in closed_gates(signature.match.form.scope, version, target):
+        if _of_gate(gate, signature, args):
+            return False
+    for arg in args:
+        if (arg.name or arg.items) and not all(n.met(version, target) for n in _of_special_registers(arg)):
+            return False
+    return True
+
+
 def header_problem(
     signature: Signature, args: Args | None, version: Version | None, target: str | None
 ) -> Problem | None:
     """What keeps a header from allowing an instruction. None for `version` or `target` allows anything."""
     if not version and not target and signature.form.documented:
+        return None
+    if version and args is not None and _is_allowed(signature, args, version, target):
         return None
     needed = signature_requirements(signature, args)
     for each in needed:

@@ -109,5 +109,7 @@ def judge(
         problem = _operand_problem(mnemonic, args, fits[0])
     else:
         return (_count_problem(mnemonic, args),)
-    refusals = [header_problem(signature, args, version, target) for signature in signatures]
-    return tuple(filter(None, (problem, refusals[0] if all(refusals) else None)))
+    refusal = header_problem(signatures[0], args, version, target)
+    if refusal and all(header_problem(each, args, version, target) for each in signatures[1:]):
+        return (problem, refusal) if problem else (refusal,)
+    return (problem,) if problem else ()

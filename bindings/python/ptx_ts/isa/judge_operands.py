@@ -1,6 +1,7 @@
 """Whether an operand is what its form wants: vectors and addresses here, single values in `judge_scalars`."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import structs
@@ -195,6 +196,7 @@ def _subscript(array: Arg, index: Arg) -> Fault | None:
     return None
 
 
+@lru_cache(maxsize=2**14)
 def operand_fault(operand: Operand, arg: Arg) -> Fault | None:
     """What is wrong with `arg` as this operand."""
     if arg.kind == "unknown" or "any" in operand.options:

@@ -1,7 +1,7 @@
 """Matching a mnemonic against the table, and naming its operands."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import product
 
 from msgspec import Struct, structs
@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from .catalog import entries_starting
 from .expressions import Context
 from .forms import Entry, Form
-from .operands import Operand, Term, resolve
+from .operands import Kind, Operand, Term, resolve
 from .scope import Rule
 
 Shapes = tuple[str, ...]
@@ -31,42 +31,69 @@ class Match:
                 self.positions.setdefault(slot.name, position)
         self.context = Context(form.scope, form.instruction.name, self.values)
 
+    @property
+    def fused(self) -> int:
+        """See `Mnemonic.fused`."""
+        filled = [slot for slot in self.form.slots if slot.fused and slot.name in self.values]
+        return len(self.form.instruction.prefix) + len(filled)
+
     def broken_rules(self) -> Iterator[Rule]:
         """The rules that the modifiers break, whatever the operands are."""
-        for rule in self.form.scope.rules:
-            if not rule.broken.reads_operands and rule.broken.holds(self.context):
+        for rule in self.form.scope.modifier_rules:
+            if rule.broken.holds(self.context):
                 yield rule
-
-    def _ways(self, term: Term) -> list[tuple[Operand, ...]]:
-        """Each way to write a term, the fullest first; an empty one leaves it out."""
-        choices: list[list[Operand | None]] = []
-        for position, part in enumerate(term.parts):
-            operand = resolve(part, term.joint == "|" and position == 1, self.form.scope, self.context)
-            if operand is None and position == 0:
-                return [()]
-            choices.append([operand, None] if operand and part.optional else [operand])
-        ways = [tuple(operand for operand in way if operand) for way in product(*choices)]
-        return [*ways, ()] if term.optional else ways
 
     @cached_property
     def signatures(self) -> list["Signature"]:
         """Each list of operands that it takes."""
-        signatures = []
-        terms = self.form.terms
-        for ways in product(*map(self._ways, terms)):
-            operands: list[Operand] = []
-            shapes: list[str] = []
-            for term, way in zip(terms, ways, strict=True):
-                index = len(shapes)
-                if len(way) > 1:
-                    shapes.append("|" if term.joint == "|" else f"[{len(way)}")
-                    operands += [structs.replace(each, index=index, element=n) for n, each in enumerate(way)]
-                elif way:
-                    kind = "address" if term.joint == "[" else way[0].kind
-                    shapes.append({"vector": "{", "address": "[", "list": "("}.get(kind, ""))
-                    operands.append(structs.replace(way[0], index=index, kind=kind))
-            signatures.append(Signature(self, tuple(operands), tuple(shapes)))
-        return signatures
+        terms, scope = self.form.terms, self.form.scope
+        resolved: list[Operand | None] = []
+        for term in terms:
+            first = resolve(term.parts[0], False, scope, self.context)
+            resolved.append(first)
+            for part in term.parts[1:]:
+                resolved.append(first and resolve(part, term.joint == "|", scope, self.context))
+        return [Signature(self, operands, shapes) for operands, shapes in _layouts(terms, tuple(resolved))]
+
+
+def _ways(term: Term, resolved: Iterator[Operand | None]) -> list[tuple[Operand, ...]]:
+    """Each way to write a term with the next operands, the fullest first; an empty one leaves it out."""
+    choices = [
+        [operand, None] if operand and part.optional else [operand]
+        for part, operand in zip(term.parts, resolved, strict=False)
+    ]
+    if choices[0][0] is None:
+        return [()]
+    ways = [tuple(filter(None, way)) for way in product(*choices)]
+    return [*ways, ()] if term.optional else ways
+
+
+@cache
+def _layouts(
+    terms: tuple[Term, ...], resolved: tuple[Operand | None, ...]
+) -> list[tuple[tuple[Operand, ...], Shapes]]:
+    """The operands and shapes of each signature. `resolved` has what each part of the terms must be."""
+    layouts = []
+    remaining = iter(resolved)
+    for ways in product(*[_ways(term, remaining) for term in terms]):
+        operands: list[Operand] = []
+        shapes: list[str] = []
+        for term, way in zip(terms, ways, strict=True):
+            index = len(shapes)
+            if len(way) > 1:
+                shapes.append("|" if term.joint == "|" else f"[{len(way)}")
+                operands += [_placed(each, index, n, each.kind) for n, each in enumerate(way)]
+            elif way:
+                kind = "address" if term.joint == "[" else way[0].kind
+                shapes.append({"vector": "{", "address": "[", "list": "("}.get(kind, ""))
+                operands.append(_placed(way[0], index, None, kind))
+        layouts.append((tuple(operands), tuple(shapes)))
+    return layouts
+
+
+@cache
+def _placed(operand: Operand, index: int, element: int | None, kind: Kind) -> Operand:
+    return structs.replace(operand, index=index, element=element, kind=kind)
 
 
 class Signature(Struct, frozen=True, eq=False):
@@ -114,7 +141,17 @@ class Signature(Struct, frozen=True, eq=False):
 class Mnemonic:
     """An opcode with its modifiers, and what the table says of them. Get one from `lookup`."""
 
-    __slots__ = ("_selected", "class_name", "entry", "matches", "modifiers", "opcode", "text")
+    __slots__ = (
+        "_selected",
+        "category",
+        "class_name",
+        "entry",
+        "fused",
+        "matches",
+        "modifiers",
+        "opcode",
+        "text",
+    )
 
     def __init__(self, opcode: str, modifiers: tuple[str, ...]) -> None:
         self.opcode = opcode
@@ -126,24 +163,16 @@ class Mnemonic:
         """The instruction, if one of its forms matches."""
         self._selected: dict[Shapes, Signature | None] = {}
         for entry in entries_starting(opcode, modifiers):
-            self.matches = tuple(filter(None, (match_form(form, modifiers) for form in entry.forms)))
+            self.matches = tuple(filter(None, [match_form(form, modifiers) for form in entry.forms]))
             if self.matches:
                 self.entry = entry
                 break
         self.class_name = self.entry.class_name if self.entry else None
-
-    @property
-    def category(self) -> str | None:
+        first = self.matches[0] if self.matches else None
+        self.category = first.form.category if first else None
         """The kind of work it does: see `Form.category`."""
-        return self.matches[0].form.category if self.matches else None
-
-    @property
-    def fused(self) -> int:
+        self.fused = first.fused if first else 0
         """How many of the first modifiers ptxas reads as one word with the opcode: no blank between."""
-        if not self.matches:
-            return 0
-        form, values = self.matches[0].form, self.matches[0].values
-        return len(form.instruction.prefix) + sum(slot.fused and slot.name in values for slot in form.slots)
 
     @property
     def signatures(self) -> list[Signature]:

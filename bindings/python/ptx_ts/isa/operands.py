@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from .datatypes import describe_type, type_family
 from .expressions import Context, expression, number
@@ -33,7 +33,7 @@ _PART = re.compile(
 )
 
 
-class Part(Struct, frozen=True):
+class Part(Struct, frozen=True, cache_hash=True):
     """One named operand in a form's text."""
 
     name: str
@@ -46,7 +46,7 @@ class Part(Struct, frozen=True):
     type: str | None
 
 
-class Term(Struct, frozen=True):
+class Term(Struct, frozen=True, cache_hash=True):
     """What stands between two commas of a form: one part, or the parts of a pair or a compound address."""
 
     parts: tuple[Part, ...]
@@ -54,8 +54,8 @@ class Term(Struct, frozen=True):
     joint: Literal["", "|", "["]
 
 
-class Operand(Struct, frozen=True):
-    """One named operand of an instruction whose modifiers are known."""
+class Operand(Struct, frozen=True, eq=False):
+    """One named operand of an instruction whose modifiers are known. Like instructions share theirs."""
 
     name: str
     role: Role
@@ -175,7 +175,7 @@ def parse_terms(text: str) -> tuple[Term, ...]:
     return tuple(terms)
 
 
-class Declaration(Struct, frozen=True):
+class Declaration(Struct, frozen=True, eq=False):
     """The text after an operand's colon."""
 
     type: str = ""
@@ -215,12 +215,10 @@ def declarations(scope: Scope, name: str) -> list[Declaration]:
 
 def _alternatives(text: str, context: Context) -> tuple[object, ...]:
     value = expression(text).evaluate(context)
-    return tuple(value) if isinstance(value, tuple | dict) else (value,)
+    return tuple(value) if isinstance(value, (tuple, dict)) else (value,)
 
 
 def _lengths(text: str, scope: Scope, context: Context) -> tuple[int | None, ...]:
-    if not text:
-        return (None,)
     counts = _alternatives(text, context)
     if counts == (None,) and text.isidentifier() and not scope.find("let " + text):
         return (1,)  # an empty slot
@@ -241,40 +239,71 @@ def _kind(part: Part, options: dict[str, str], lengths: tuple[int | None, ...]) 
 
 def resolve(part: Part, second: bool, scope: Scope, context: Context) -> Operand | None:
     """What a part must be, or None if it cannot be there. `second` marks the second half of a pair."""
-
-    def holds(condition: str) -> bool:
-        return not condition or bool(expression(condition).evaluate(context))
-
-    declared = next((each for each in declarations(scope, part.name) if holds(each.when)), Declaration())
-    if not holds(declared.present):
+    for declared in declarations(scope, part.name):
+        if not declared.when or expression(declared.when).evaluate(context):
+            break
+    else:
+        declared = parse_declaration("")
+    if declared.present and not expression(declared.present).evaluate(context):
         return None
-    inline = parse_declaration(part.type or "")
+    whole = _with_inline(part, declared)
+    lengths = _lengths(whole.length, scope, context) if whole.length else (None,)
+    uses_sets = part.suffix or (whole.options and "$" in "".join(whole.options.values()))
+    blank, type_text = _untyped(part, second, whole, lengths, scope.for_values if uses_sets else None)
+    return _typed(blank, _alternatives(type_text, context))
+
+
+@cache
+def _with_inline(part: Part, declared: Declaration) -> Declaration:
+    """A declaration, overridden by what the form says after the part's colon."""
+    if not part.type:
+        return declared
+    inline = parse_declaration(part.type)
     typed = inline if inline.type or inline.length else declared
-    options = {
-        option: re.sub(r"\$\w+", lambda name: " ".join(scope.named(name[0])), text) if "$" in text else text
-        for option, text in (declared.options | inline.options).items()
-    }
-    lengths = _lengths(typed.length, scope, context)
+    return Declaration(typed.type, typed.length, declared.options | inline.options)
+
+
+@cache
+def _untyped(
+    part: Part, second: bool, declared: Declaration, lengths: tuple[int | None, ...], sets: Scope | None
+) -> tuple[Operand, str]:
+    """An operand without its types or spaces, and the expression that gives them."""
+    options, suffixes = declared.options, {}
+    if sets:
+        options = {
+            option: re.sub(r"\$\w+", lambda name: " ".join(sets.named(name[0])), text)
+            if "$" in text
+            else text
+            for option, text in options.items()
+        }
+        if part.suffix:
+            suffixes = sets.named(part.suffix) if sets.find(part.suffix) else {part.suffix: True}
     kind = _kind(part, options, lengths)
     untyped = kind in ("list", "name") or "any" in options
     default = "space" if kind == "address" else "None" if untyped else ".pred" if second else "type"
-    values = [v if isinstance(v, str) else None for v in _alternatives(typed.type or default, context)]
-    suffixes = {}
-    if part.suffix:
-        suffixes = scope.named(part.suffix) if scope.find(part.suffix) else {part.suffix: True}
-    return Operand(
+    type_text = declared.type or default
+    operand = Operand(
         name=part.name,
         role=part.role,
         kind=kind,
-        types=() if kind == "address" else tuple(filter(None, values)),
+        types=(),
         lengths=lengths,
-        spaces=tuple(values) if kind == "address" else (),
+        spaces=(),
         options=options,
         sign=part.sign,
         suffixes=suffixes,
         suffix_required=not part.suffix_optional,
-        fixed=not (typed.type or default).isidentifier(),
+        fixed=not type_text.isidentifier(),
     )
+    return operand, type_text
+
+
+@cache
+def _typed(operand: Operand, alternatives: tuple[object, ...]) -> Operand:
+    values = tuple([each if isinstance(each, str) else None for each in alternatives])
+    if operand.kind == "address":
+        return structs.replace(operand, spaces=values)
+    return structs.replace(operand, types=tuple(filter(None, values)))
 
 
 def slots_behind(parts: list[Part], scope: Scope, name: str | None) -> set[str]:

@@ -41,7 +41,7 @@ class Rule(Struct, frozen=True):
     reason: str
 
 
-class Gate(Struct, frozen=True):
+class Gate(Struct, frozen=True, cache_hash=True):
     """A `since` or `removed` line."""
 
     needs: tuple[Need, ...]
@@ -74,6 +74,7 @@ class Scope:
                     self.declarations.setdefault(name.strip(), []).append(found[2])
             else:
                 raise TableError(f"cannot read the line `{line}`")
+        self._visible: dict[str, str] = parent._visible | self.definitions if parent else self.definitions
         self.chain: tuple[Scope, ...] = (self, *parent.chain) if parent else (self,)
         self.for_values: Scope = self._nearest_with(("$", ".", "flag "))
         """The outermost scope in which slots and sets mean what they do here, so that more can be shared."""
@@ -88,10 +89,7 @@ class Scope:
 
     def find(self, key: str) -> str | None:
         """The text of the nearest definition of `$set`, `.slot`, `flag name`, `let name` or a property."""
-        for scope in self.chain:
-            if key in scope.definitions:
-                return scope.definitions[key]
-        return None
+        return self._visible.get(key)
 
     def values(self, text: str) -> Values:
         """The values of `.a ~.b $set -.c`."""
@@ -183,6 +181,16 @@ class Scope:
         """The rules of this scope and all around it."""
         scope = self._for_conditions
         return [_rule(word, text, scope) for word in ("forbid", "require") for text in self.listed(word)]
+
+    @cached_property
+    def modifier_rules(self) -> list[Rule]:
+        """Those of `rules` that the modifiers alone decide."""
+        return [rule for rule in self.rules if not rule.broken.reads_operands]
+
+    @cached_property
+    def operand_rules(self) -> list[Rule]:
+        """The rest of `rules`."""
+        return [rule for rule in self.rules if rule.broken.reads_operands]
 
     @cached_property
     def gates(self) -> list[Gate]:

@@ -1,5 +1,7 @@
 """Debug information and metadata."""
 
+from typing import Any
+
 from ... import isa
 from ...ast import directives as d
 from ...ast.values import Integer, LabelDifference, Offset, Unary
@@ -24,8 +26,8 @@ def file_index_is_new(directive: d.FileDirective, context: Context) -> None:
     context.facts["file", directive.index] = True
 
 
-def check_loc(loc: d.Loc, context: Context) -> None:
-    """Not under `@checks`, because half the statements of a body may be these."""
+@checks(d.Loc)
+def loc_is_sound(loc: d.Loc, context: Context) -> None:
     if loc.file | loc.line | loc.column >= 2**32:
         check_32_bits(2**32, loc, (), context)
     # ptxas pays no heed to a .loc before ISA 4.0.
@@ -63,19 +65,17 @@ def section_is_sound(section: d.Section, context: Context) -> None:
     context.offers.add(HAS_SECTION)
     if not context.require(".section", section, ("name",)):
         return
-    clean: set[object] = set()
+    clean: dict[str, set[object]] = {}  # for each type, the values that have passed
+    statement: Any
     for statement in section.statements:
-        if isinstance(statement, d.Label):
+        if type(statement) is d.Label:
             context.require("a label in a section", statement)
             if context.facts.get(("section label", statement.name)):
                 message = f"the label {statement.name} is already declared in a section"
                 context.report("duplicate-name", message, statement, (), "rename or remove one of them")
             context.facts["section label", statement.name] = True
-        elif (key := (statement.type, statement.values)) not in clean:
-            count = len(context.findings)
-            _check_data(statement, clean, context)
-            if count == len(context.findings):
-                clean.add(key)
+        elif not ((passed := clean.get(statement.type)) and passed.issuperset(statement.values)):
+            _check_data(statement, clean.setdefault(statement.type, set()), context)
 
 
 def _check_data(data: d.SectionData, clean: set[object], context: Context) -> None:
@@ -86,7 +86,7 @@ def _check_data(data: d.SectionData, clean: set[object], context: Context) -> No
         context.report("debug-info", message, data, ("type",), f"write {fix}", fix=fix)
         return
     for index, value in enumerate(data.values):
-        if (bits, value) in clean:
+        if value in clean:
             continue
         if isinstance(value, Integer | Unary):
             feature = "a negative number in a section" if isinstance(value, Unary) else ""
@@ -99,11 +99,11 @@ def _check_data(data: d.SectionData, clean: set[object], context: Context) -> No
             context.report("debug-info", fault, data, at)
         if fault or not context.require(feature, data, at):
             return
-        clean.add((bits, value))
+        clean.add(value)
 
 
 def _range_fault(number: Integer | Unary, bits: int) -> str | None:
-    if "WARP_SZ" in str(number):
+    if "WARP_SZ" in (number.text if isinstance(number, Integer) else str(number)):
         return "a section takes plain numbers, not WARP_SZ"
     value = number.value
     fits = value >= -(2 ** (bits - 1)) and (bits >= 32 or value < 2**bits)

@@ -1,6 +1,6 @@
 """The signatures of kernels, functions and call prototypes, and aliases."""
 
-from collections.abc import Iterator
+from operator import attrgetter
 
 from msgspec import structs
 
@@ -28,24 +28,27 @@ Signed = Definition | Prototype | CallPrototype
 _POINTEES = (None, ".global", ".const", ".shared", ".local")
 _MAX_PARAMETER_BYTES = 32764
 # The calling convention has no room for these.
-_NARROW_TYPES = (".pred", ".u8", ".s8", ".u16", ".s16")
+_NARROW_TYPES = frozenset([".pred", ".u8", ".s8", ".u16", ".s16"])
+_NAME = attrgetter("name")
+_ALL_BUT_NAME = attrgetter(*Parameter.__struct_fields__[1:])
 
 
 def is_kernel(statement: Signed) -> bool:
-    return isinstance(statement, Kernel | KernelPrototype)
+    return isinstance(statement, (Kernel, KernelPrototype))
 
 
-def _parameters(statement: Signed) -> Iterator[tuple[Parameter, Role, Path]]:
+def _parameters(statement: Signed) -> list[tuple[Parameter, Role, Path]]:
     """The results and parameters, each with its role and its place."""
-    for index, result in enumerate(getattr(statement, "results", ())):
-        yield result, "result", ("results", "*", index)
-    for index, parameter in enumerate(statement.parameters):
-        yield parameter, "kernel input" if is_kernel(statement) else "input", ("parameters", "*", index)
+    role: Role = "kernel input" if is_kernel(statement) else "input"
+    found: list[tuple[Parameter, Role, Path]] = [
+        (each, "result", ("results", "*", n)) for n, each in enumerate(getattr(statement, "results", ()))
+    ]
+    return found + [(each, role, ("parameters", "*", n)) for n, each in enumerate(statement.parameters)]
 
 
 def _callee(statement: Signed) -> Callee:
     noreturn = any(isinstance(each, Tuning) and each.name == ".noreturn" for each in statement.directives)
-    results, attributes = (getattr(statement, field, ()) for field in ("results", "attributes"))
+    results, attributes = getattr(statement, "results", ()), getattr(statement, "attributes", ())
     return Callee(results, statement.parameters, noreturn, attributes)
 
 
@@ -95,10 +98,14 @@ def declare_parameters(definition: Definition, context: Context) -> None:
 
 @checks(Definition, Prototype, CallPrototype)
 def parameters_are_sound(statement: Signed, context: Context) -> None:
-    outline = type(statement), len(statement.parameters)
-    for parameter, role, at in _parameters(statement):
-        nameless = parameter.name == "_", *structs.astuple(parameter)[1:]
-        context.check_once((outline, at, nameless), _parameter_is_sound, statement, parameter, role, at)
+    both = (*getattr(statement, "results", ()), *statement.parameters)
+    key = type(statement), len(statement.parameters), "_" in map(_NAME, both), *map(_ALL_BUT_NAME, both)
+    context.check_once(key, _all_parameters_are_sound, statement)
+
+
+def _all_parameters_are_sound(statement: Signed, context: Context) -> bool:
+    verdicts = [_parameter_is_sound(statement, *each, context) for each in _parameters(statement)]
+    return all(verdicts)
 
 
 def _parameter_is_sound(
@@ -184,6 +191,8 @@ def several_results_are_registers(
 def parameters_fit_the_convention(function: Function, context: Context) -> None:
     if (context.header.version or (0, 0)) < (3, 0) or len(function.results) > 1:
         return  # ptxas compiles these without the convention
+    if _NARROW_TYPES.isdisjoint([each.type for each in (*function.results, *function.parameters)]):
+        return
     for parameter, _, at in _parameters(function):
         if parameter.type in _NARROW_TYPES and not (parameter.dimensions or parameter.vector):
             message = f"ptxas cannot compile a function that takes or returns a {parameter.type}"

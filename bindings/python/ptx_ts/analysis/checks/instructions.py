@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from ... import isa
 from ...ast.instruction import Instruction
@@ -22,7 +22,7 @@ from .text import check_fused
 Key = tuple[Any, ...]
 """The mnemonic, then the meanings of the guard and of each operand."""
 
-_MAX_VERDICTS = 2**17
+_MAX_VERDICTS = 2**14
 # Where the help should say where the name was declared.
 _ABOUT_A_NAME = ("operand-type", "state-space", "parameter-access", "narrow-address")
 _DECLARING = (".reg", ".param", ".local", ".shared", ".global", ".const", ".extern", ".visible")
@@ -53,7 +53,7 @@ def instruction_check(check: InstructionCheck) -> InstructionCheck:
     return check
 
 
-class Verdict(NamedTuple):
+class Verdict(Struct, frozen=True):
     problems: tuple[Problem, ...]
     fused: bytes
     """The start of the mnemonic, if ptxas reads it as one word."""
@@ -75,25 +75,24 @@ class Verdicts(dict[Key, Verdict | None]):
         problems = isa.judge(mnemonic, use.args, header.version, header.target, header.options)
         if not problems:
             problems = tuple([problem for check in _CHECKS for problem in check(use)][:1])
-        count = mnemonic.fused
-        fused = (mnemonic.opcode + "".join(mnemonic.modifiers[:count])).encode() if count else b""
+        fused = mnemonic.fused and (mnemonic.opcode + "".join(mnemonic.modifiers[: mnemonic.fused])).encode()
         needs_context = (
             FAULTY in key
             or mnemonic.category == "call"
             or (use.guard is not None and not _is_predicate(use.guard.arg))
-            or any(arg.name in _PER_CTA for arg in use.args)
+            or not _PER_CTA.isdisjoint([arg.name for arg in use.args])
         )
         self[key] = verdict = (
-            Verdict(problems, fused, FAULTY in key, needs_context)
+            Verdict(problems, fused or b"", FAULTY in key, needs_context)
             if problems or fused or needs_context
             else None
         )
         return verdict
 
 
-verdicts_under = lru_cache(maxsize=16)(Verdicts)
+verdicts_under = lru_cache(maxsize=32)(Verdicts)
 
-_PER_CTA = ("%perctamemoryoffset", "%perctamemorysize")
+_PER_CTA = frozenset(["%perctamemoryoffset", "%perctamemorysize"])
 
 
 def _is_predicate(arg: Arg) -> bool:
@@ -103,7 +102,7 @@ def _is_predicate(arg: Arg) -> bool:
 
 def report_verdict(verdict: Verdict, instruction: Instruction, meanings: Meanings, context: Context) -> None:
     if verdict.fused:
-        check_fused(instruction, verdict.fused, verdict.fused.count(b"."), context)
+        check_fused(instruction, verdict.fused, context)
     for problem in verdict.problems:
         if problem.code == "unknown-opcode" and instruction.opcode not in isa.opcodes():
             if _is_rest_of_error(instruction, context):

@@ -17,8 +17,11 @@ from ...ast.declarations import Attribute, Parameter, Storage
 from ...ast.directives import Label
 from ...ast.node import Statement
 from ...ast.symbols import range_member
+from ...ast.values import Name
 from ...isa import Arg
 from .findings import Path
+
+_MAX_SEARCHED = 64
 
 Role = Literal["", "kernel input", "input", "result", "argument"]
 """What a `.param` variable is for. An "argument" is declared in a body, for a call."""
@@ -46,7 +49,7 @@ class Meaning:
         self.role = role
 
 
-meaning = lru_cache(maxsize=2**16)(Meaning)
+meaning = lru_cache(maxsize=2**15)(Meaning)
 
 
 class Symbol(Struct, frozen=True):
@@ -68,10 +71,14 @@ UNKNOWN = Symbol(isa.UNKNOWN)
 
 def storage_arg(storage: Storage) -> Arg:
     """The table's view of a register or variable."""
-    if storage.space == ".reg":
-        return Arg("register", storage.type, storage.vector)
-    space = storage.space.partition("[")[0]
-    return Arg("variable", storage.type, storage.vector, space, array=bool(storage.dimensions))
+    return _storage_arg(storage.space, storage.type, storage.vector, bool(storage.dimensions))
+
+
+@lru_cache(maxsize=2**10)
+def _storage_arg(space: str, type_: str, vector: int | None, array: bool) -> Arg:
+    if space == ".reg":
+        return Arg("register", type_, vector)
+    return Arg("variable", type_, vector, space.partition("[")[0], array=array)
 
 
 class Facts:
@@ -95,37 +102,59 @@ class Facts:
         self.writes[key] = value
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=2**13)
 def range_key(name: str) -> tuple[str | None, int]:
     """The key of the range that a name could belong to, and its number there."""
     member = range_member(name)
     return (f"{member[0]}<", member[1] % 2**32) if member else (None, 0)
 
 
+class Known(dict[Any, Meaning]):
+    """The meanings of the names and constants that a body has used. Its blocks share them."""
+
+    __slots__ = ("ranges",)
+
+    def __init__(self) -> None:
+        self.ranges: set[str | None] = set()
+        """The keys of the ranges that those names could belong to."""
+
+    def forget(self, key: str) -> None:
+        """Drop what may change when a declaration with this key comes into scope, or leaves it."""
+        if key in self.ranges:
+            self.forget_all()
+        else:
+            self.pop(Name(key), None)
+
+    def forget_all(self) -> None:
+        self.clear()
+        self.ranges.clear()
+
+
 class Scope:
     """The names of a block or of the module. A range such as `%r<9>` has the key "%r<"."""
 
-    __slots__ = ("_labels", "_statements", "declarations", "meanings", "names", "parent", "ranges")
+    __slots__ = ("_labels", "_statements", "declarations", "known", "names", "parent")
 
     def __init__(
-        self, parent: Scope | None, statements: tuple[Statement, ...] = (), names: Facts | None = None
+        self,
+        parent: Scope | None,
+        statements: tuple[Statement, ...] = (),
+        names: Facts | None = None,
+        known: Known | None = None,
     ) -> None:
         self.parent = parent
         self.names: dict[Hashable, Any] | Facts = {} if names is None else names
         self.declarations: dict[str, tuple[Statement, Path]] = {}
-        self.meanings: dict[Any, Meaning] = {}
-        """Those of the operands seen since the last declaration."""
-        self.ranges: dict[str | None, tuple[int, Meaning]] = {}
-        """The count and meaning of its own ranges of registers, which nearly all names belong to."""
+        self.known = known
+        """Set while its statements are being checked."""
         self._statements = statements
         self._labels: set[str] | None = None
 
     def declare(self, key: str, symbol: Symbol, statement: Statement, path: Path) -> None:
         self.names[key] = symbol
         self.declarations.setdefault(key, (statement, path))
-        self.meanings.clear()
-        if symbol.count and symbol.arg.space is None:
-            self.ranges[key] = symbol.count, meaning(symbol.arg, symbol.role)
+        if self.known:
+            self.known.forget(key)
 
     def find(self, name: str) -> tuple[Scope, str, Symbol] | None:
         """The declaration so far that `name` refers to: its scope, its key there and its symbol."""
@@ -141,11 +170,22 @@ class Scope:
 
     def resolve(self, name: str) -> Symbol | None:
         """What `name` means here. Only a label may be used before it is declared."""
-        if found := self.find(name):
-            return found[2]
+        found = self.find(name)
+        return found[2] if found else self.implicit(name)
+
+    def implicit(self, name: str) -> Symbol | None:
+        """What a name means that has no declaration so far."""
         if name in isa.special_registers():
             return Symbol(Arg("special", name=name))
         return LABEL if self._has_label(name) else None
+
+    def may_hide(self, prefix: str, outer: Scope) -> bool:
+        """Whether a block inside `outer` and around this point may declare a name with this prefix."""
+        if self is outer or self.parent is None:
+            return False
+        many = len(self.declarations) > _MAX_SEARCHED
+        hides = many or any(key.startswith(prefix) for key in self.declarations)
+        return hides or self.parent.may_hide(prefix, outer)
 
     def _has_label(self, name: str) -> bool:
         if self._labels is None:

@@ -1,74 +1,115 @@
 """What each operand means in a scope."""
 
 from collections.abc import Hashable
+from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 from ... import isa
 from ...ast.arguments import to_arg
 from ...ast.instruction import Instruction
 from ...ast.symbols import names_in
-from ...ast.values import Address, Arguments, Constant, Guard, Name, Operand, Pair, Vector
+from ...ast.values import Address, Arguments, Constant, Guard, Name, Operand, Pair, Selection, Vector
 from .constants import fault_in, terms
 from .context import Context
 from .findings import Path
-from .names import Meaning, meaning, range_key
+from .names import Known, Meaning, Scope, meaning, range_key
 
 FAULTY = Meaning(isa.UNKNOWN, "")
 """Of an operand with an undeclared name or a constant that has no value."""
 
-
-_NO_RANGE = 0, FAULTY
-_MAX_PATTERNS = 2**16
+_MAX_PATTERNS = 2**15
 _PATTERNS: dict[Hashable, Meaning] = {}
-"""The meanings of compound operands, by `Meanings._pattern`."""
+"""The meanings of constants and compound operands, with meanings in place of names so that they recur."""
+_MAX_MEMBERS = 2**14
+_LONGEST_PREFIX = 16
+# A compiler uses most of the registers that it declares, but a range can have billions.
+_MEMBERS_PER_STATEMENT = 4
 
 
-class Meanings(dict[Any, Meaning]):
-    """The meanings of operands and guards in the scope at hand, worked out on first use."""
+@lru_cache(maxsize=16)
+def _members(prefix: str) -> list[Name]:
+    """The first names of any range with this prefix. Callers add those that they need."""
+    return []
+
+
+class Meanings(Known):
+    """The meanings of operands and guards at the statement at hand, worked out on first use."""
+
+    __slots__ = ("_allowance", "_context", "_in_fragment")
+
+    of = dict[Any, Meaning].__getitem__
+    """As `self[operand]`, which is slower in a subclass of `dict`."""
 
     def __init__(self, context: Context) -> None:
+        super().__init__()
         self._context = context
         self._in_fragment = context.outside is not None
-        self._ranges = context.scope.ranges
+        self._allowance = 0
+
+    def expect(self, statements: int) -> None:
+        """Be ready for a block of this length."""
+        self._allowance += _MEMBERS_PER_STATEMENT * statements
 
     def __missing__(self, operand: Any) -> Meaning:
         kind = type(operand)
-        if kind is Name:
-            key, number = range_key(operand.name)
-            count, found = self._ranges.get(key, _NO_RANGE)
-            if number >= count:
-                found = self._of_name(operand.name)
-        elif kind is Guard:
-            found = self[operand.predicate]
-        elif (pattern := self._pattern(operand)) is None:
-            found = self._compound(operand)
-        elif pattern in _PATTERNS:
-            found = _PATTERNS[pattern]
+        pattern: tuple[object, ...]
+        if kind is Address and operand.base:
+            base, indices = self.of(operand.base), operand.indices and tuple(map(self.of, operand.indices))
+            pattern = kind, base, operand.offset, indices, operand.unified, self._in_fragment
+        elif kind is Name:
+            return self._of_name(operand)
+        elif kind is Vector or kind is Arguments:
+            pattern = kind, *map(self.of, operand.elements)
+        elif isinstance(operand, Constant):
+            pattern = operand, self._in_fragment
+            self[operand] = found = _PATTERNS.get(pattern) or self._learn(pattern, operand)
+            return found
+        elif kind is Selection:
+            pattern = kind, self.of(operand.base), operand.selector
+        elif kind is Pair:
+            pattern = kind, self.of(operand.first), self.of(operand.second)
         else:
-            if len(_PATTERNS) > _MAX_PATTERNS:
-                _PATTERNS.clear()
-            _PATTERNS[pattern] = found = self._compound(operand)
-        self[operand] = found
-        return found
+            return self.of(operand.predicate) if kind is Guard else self._compound(operand)
+        return _PATTERNS.get(pattern) or self._learn(pattern, operand)
 
-    def _of_name(self, name: str) -> Meaning:
-        symbol = self._context.resolve(name)
+    def _of_name(self, operand: Name) -> Meaning:
+        context, name = self._context, operand.name
+        if self._in_fragment:  # where a name has two spellings, and may be from outside
+            declared, symbol = None, context.resolve(name)
+        else:
+            declared = context.scope.find(name)
+            symbol = declared[2] if declared else context.scope.implicit(name)
         if symbol is None:
             return FAULTY
+        found = meaning(symbol.arg, symbol.role)
         if symbol.arg.space == ".shared":
-            self._context.shared[name] = symbol
-        return meaning(symbol.arg, symbol.role)
+            context.shared[name] = symbol
+        if not self._in_fragment:
+            self[operand] = found
+            key = range_key(name)[0]
+            if key not in self.ranges:
+                self.ranges.add(key)
+                if declared and declared[1] == key and not symbol.arg.space:
+                    self._add_range(declared[0], declared[1][:-1], symbol.count, found)
+        return found
 
-    def _pattern(self, operand: Any) -> Hashable:
-        """A common kind of operand with meanings in place of its names, so that it recurs in any scope."""
-        kind: type = type(operand)
-        if kind is Address and operand.base and not operand.indices:
-            return kind, self[operand.base], operand.offset, operand.unified, self._in_fragment
-        if kind is Vector or kind is Arguments:
-            return kind, *map(self.__getitem__, operand.elements)
-        if kind is Pair:
-            return kind, self[operand.first], self[operand.second]
-        return (operand, self._in_fragment) if isinstance(operand, Constant) else None
+    def _add_range(self, scope: Scope, prefix: str, count: int, found: Meaning) -> None:
+        """Nearly all names are registers of a range, each used a few times. Learn them all at once."""
+        if len(prefix) > _LONGEST_PREFIX or self._context.scope.may_hide(prefix, scope):
+            return
+        count = min(count, self._allowance, _MAX_MEMBERS)
+        self._allowance -= count
+        members = _members(prefix)
+        known = len(members)
+        members[known:count] = [Name(f"{prefix}{number}") for number in range(known, count)]
+        self.update(zip(members, repeat(found, count), strict=False))
+
+    def _learn(self, pattern: Hashable, operand: Operand) -> Meaning:
+        if len(_PATTERNS) > _MAX_PATTERNS:
+            _PATTERNS.clear()
+        _PATTERNS[pattern] = found = self._compound(operand)
+        return found
 
     def _compound(self, operand: Operand) -> Meaning:
         parts: list[Meaning] = []

@@ -152,4 +152,5 @@ def declare_function(name: str, symbol: Symbol, statement: Statement, context: C
         else:
             symbol = structs.replace(symbol, linkage=earlier.linkage, alias_of=earlier.alias_of)
     scope.declare(name, symbol, statement, at)
-    context.scope.meanings.clear()
+    if context.scope.known:
+        context.scope.known.forget(name)

@@ -66,10 +66,11 @@ def _text(statement: Statement) -> bytes:
     origin = statement.origin
     if origin is None:
         return b""
-    body = statement.body.origin if isinstance(statement, Definition) else None
-    data, end = origin.source.data, body.start if body else origin.end
-    if type(statement) is VariableDeclaration and (equals := data.find(b"=", origin.start, end)) >= 0:
-        end = equals
+    data, end = origin.source.data, origin.end
+    if type(statement) is VariableDeclaration:
+        end = equals if (equals := data.find(b"=", origin.start, end)) >= 0 else end
+    elif isinstance(statement, Definition) and (body := statement.body.origin):
+        end = body.start
     return data[origin.start : end]
 
 
@@ -128,6 +129,8 @@ def version_is_one_line(directive: d.VersionDirective, context: Context) -> None
 
 @checks(d.FileDirective, d.Pragma, d.MetadataSection, d.DwarfSection, Definition)
 def strings_are_ascii(statement: Statement, context: Context) -> None:
+    if isinstance(statement, Definition) and not statement.directives:
+        return
     if statement.is_untouched:
         text = _text(statement)
     else:
@@ -139,12 +142,15 @@ def strings_are_ascii(statement: Statement, context: Context) -> None:
             _report("invalid-character", message, advice, None, found.span(), statement, context)
 
 
-def check_fused(instruction: Instruction, name: bytes, count: int, context: Context) -> None:
-    """Check that `name`, the opcode with its first `count` modifiers, is written as one word."""
-    origin = instruction.origin
-    if origin and origin.source.data.find(name, origin.start, origin.end) < 0 and instruction.is_untouched:
+def check_fused(instruction: Instruction, name: bytes, context: Context) -> None:
+    """Check that `name`, the opcode with its first modifiers, is written as one word."""
+    provenance = instruction._provenance  # an `origin` would cost more than the search
+    if provenance is None or not instruction.is_untouched:
+        return
+    start = provenance.base + instruction._start
+    if provenance.source.data.find(name, start, start + instruction._length) < 0:
         message = f"{decode(name)} must be written as one word"
-        last = ("modifier", count - 1)
+        last = ("modifier", name.count(b".") - 1)
         context.report(
             "spacing", message, instruction, ("opcode",), "close the gap", fix=decode(name), until=last
         )

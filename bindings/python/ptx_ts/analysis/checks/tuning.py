@@ -49,6 +49,8 @@ _PRAGMAS_OF_A_BODY = ("used_bytes_mask", "enable_smem_spilling", "frequency", "m
 
 @checks(Definition, Prototype, CallPrototype)
 def directives_suit(statement: Signed, context: Context) -> None:
+    if not statement.directives:
+        return
     earlier: dict[str, Path] = {}
     for index, directive in enumerate(statement.directives):
         at: Path = ("directive", index)

@@ -1,6 +1,7 @@
 """Checking one unit of a module, given what the units before it established."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -47,6 +48,12 @@ class Result(Struct, frozen=True, eq=False):
         return list(map(facts.get, self.reads)) == list(self.reads.values())
 
 
+@cache
+def _is_loose(kind: type) -> bool:
+    """Whether a statement of this class is broken text, or belongs in a body."""
+    return issubclass(kind, (Error, *_BODY_ONLY))
+
+
 def _is_local(statement: Statement) -> bool:
     """Whether it is a declaration that only an old module can have outside a function."""
     if not isinstance(statement, VariableDeclaration):
@@ -56,10 +63,11 @@ def _is_local(statement: Statement) -> bool:
 
 def _continues(run: list[Statement], statement: Statement) -> bool:
     first = run[0]
+    kind: type = type(statement)
     if len(run) == 1 and isinstance(first, Prototype) and first.origin and first.origin.text.endswith(";"):
         return isinstance(statement, _BODY_ONLY) or _is_local(statement)
     # A prototype needs no `;`, so the start of a broken header reads as one.
-    return isinstance(statement, (Error, d.Pragma, *_BODY_ONLY)) or _is_local(statement)
+    return _is_loose(kind) or isinstance(statement, d.Pragma) or _is_local(statement)
 
 
 def units(statements: Iterable[Statement]) -> Iterator[Unit]:
@@ -69,7 +77,8 @@ def units(statements: Iterable[Statement]) -> Iterator[Unit]:
         if run and not _continues(run, statement):
             yield tuple(run)
             run = []
-        if run or isinstance(statement, (Error, Prototype, *_BODY_ONLY)) or _is_local(statement):
+        kind: type = type(statement)
+        if run or _is_loose(kind) or isinstance(statement, Prototype) or _is_local(statement):
             run.append(statement)
         else:
             yield (statement,)
@@ -82,7 +91,7 @@ def check_unit(unit: Unit, facts: dict[Hashable, Any], forced: Header) -> tuple[
     first = unit[0]
     context = Context(first, facts, forced)
     check_order(first, context)
-    is_loose = any(isinstance(each, (Error, *_BODY_ONLY)) for each in unit)
+    is_loose = any(map(_is_loose, map(type, unit)))
     if is_loose:
         _check_loose(unit, context)
     else:

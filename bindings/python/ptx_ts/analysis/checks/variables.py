@@ -1,5 +1,7 @@
 """Declarations of registers and variables."""
 
+from operator import attrgetter
+
 from msgspec import structs
 
 from ...ast.declarations import NamelessDeclaration, Storage, Variable, VariableDeclaration
@@ -12,6 +14,7 @@ from .names import UNKNOWN, Role, Symbol, storage_arg
 from .redeclarations import declare_variable
 from .storage import check_storage, is_opaque, is_unsized
 
+_HEAD = attrgetter("space", "type", "vector", "align", "linkage")
 _LAST_BANK = 10
 _MAX_CONSTANT_BYTES = 2**16
 
@@ -21,11 +24,10 @@ def variables_are_sound(declaration: VariableDeclaration, context: Context) -> N
     sound, head = True, None
     for index, variable in enumerate(declaration.variables):
         # Only in a declaration that was built in code can the variables differ before their names.
-        if head != (
-            head := (variable.space, variable.type, variable.vector, variable.align, variable.linkage)
-        ):
-            rest = variable.attributes, variable.dimensions, context.in_body, _is_early_kernel(context)
-            sound = context.check_once((head, rest), _head_is_sound, declaration, variable)
+        if head != (head := _HEAD(variable)):
+            is_early = variable.space == ".param" and _is_early_kernel(context)
+            outline = head, variable.attributes, variable.dimensions, context.in_body, is_early
+            sound = context.check_once(outline, _head_is_sound, declaration, variable)
         at: Path = ("variable", index)
         if variable.count is not None:
             check_32_bits(variable.count, declaration, (*at, "count"), context)
@@ -67,7 +69,7 @@ def _symbol(variable: Variable, context: Context) -> Symbol:
 
 def _is_early_kernel(context: Context) -> bool:
     """Before ISA 1.4, a kernel declared its parameters in its body."""
-    return isinstance(context.function, Kernel) and (context.header.version or (9, 9)) < (1, 4)
+    return (context.header.version or (9, 9)) < (1, 4) and isinstance(context.function, Kernel)
 
 
 def _space_suits(variable: Variable, declaration: VariableDeclaration, context: Context) -> bool:
