@@ -72,14 +72,14 @@ class Dependencies:
         outer, has_ranges = self._scope.names.keys(), bool(self._scope.ranges)
         everything: set[str] = set()
         for resolve, statements in runs(definition, lambda resolve: resolve):
-            parts = [each._parts for each in statements if isinstance(each, Instruction)]
-            values: set[Any] = {guard for _, _, guard in parts}
-            values.update(*[operands for _, operands, _ in parts])
+            instructions = [each for each in statements if isinstance(each, Instruction)]
+            values: set[Any] = {each.guard for each in instructions}
+            values.update(*[each.operands for each in instructions])
             names = {each.name for each in values if type(each) is Name}
             for value in values:
                 if type(value) not in _LEAVES:
                     names.update(_names_in(value))
-            for statement in statements if len(parts) < len(statements) else ():
+            for statement in statements if len(instructions) < len(statements) else ():
                 if type(statement) is d.CallTargets:
                     names.update(listed_names(statement, self._outer))
                 elif type(statement) in (VariableDeclaration, d.Alias):

@@ -137,8 +137,7 @@ def _survey(module: Module) -> tuple[list[tuple[Instruction, tuple[isa.Arg, ...]
             number = operands.__getitem__
             for statement in statements:
                 if isinstance(statement, Instruction):
-                    parts = statement._parts
-                    firsts.setdefault((parts[0], *map(number, parts[1])), statement)
+                    firsts.setdefault((statement.mnemonic, *map(number, statement.operands)), statement)
                 elif type(statement) is Target:
                     directives.append(statement)
     args: dict[object, isa.Arg] = {number: arg for arg, number in numbers.items()}

@@ -12,7 +12,7 @@ from .args import UNKNOWN, Arg, Problem, shape_of
 from .catalog import entries, find_entry, instruction_names, known_modifiers, opcodes
 from .completion import available_entries, forms_with, next_modifiers
 from .datatypes import describe_type, literal_fits, register_fits, type_bits, type_family, type_names
-from .fitting import resolve
+from .fitting import minds_values, resolve
 from .forms import Entry, Form, Slot
 from .gating import requirements, signature_requirements
 from .judge import judge
@@ -65,6 +65,7 @@ __all__ = [
     "lookup",
     "lookup_text",
     "lowest_version",
+    "minds_values",
     "next_modifiers",
     "opcodes",
     "parse_version",

@@ -80,6 +80,7 @@ class Expression:
         self.names: list[str] = []
         """The slots, operands and `let` names in it, in order."""
         self.reads_operands = False
+        self.reads_values = False
         self.python = _TOKEN.sub(self._translate, text)
         self._is_name = self.names == [text]
         self._is_value = self.python == repr(text)
@@ -96,6 +97,7 @@ class Expression:
             self.reads_operands = True  # like them, it is not known from the mnemonic
         if token["call"] in _OPERAND_FUNCTIONS:
             self.reads_operands = True
+            self.reads_values |= token["call"] == "value"
             return f"_operand({token['call']!r}, {name!r}"
         return token[0]
 

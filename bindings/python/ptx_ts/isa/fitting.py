@@ -1,7 +1,7 @@
 """Which of a mnemonic's signatures the operands fit, and how they miss the others."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from msgspec import Struct, structs
 
@@ -105,6 +105,20 @@ def best_fits(mnemonic: Mnemonic, args: Args, options: Options = None) -> list[F
     shapes = tuple(map(shape_of, args))
     fits.sort(key=lambda fit: (fit.signature.distance(shapes), len(fit.faults), len(fit.signature.operands)))
     return [fit for fit in fits if fit.exact] or fits[:1]
+
+
+@lru_cache(maxsize=4096)
+def minds_values(mnemonic: Mnemonic) -> bool:
+    """Whether it can take one constant and refuse another of the same type."""
+    return any(
+        signature.form.scope.reads_values or any(map(_limits_constants, signature.operands))
+        for signature in mnemonic.signatures
+    )
+
+
+@cache
+def _limits_constants(operand: Operand) -> bool:
+    return bool(operand.constants)
 
 
 def takes(mnemonic: Mnemonic, args: Args) -> bool:

@@ -130,9 +130,14 @@ class Form:
                 continue
             if self.slots[index].fused and not all(t < index and self.slots[t].fused for t in taken):
                 continue
-            if group and any(
-                index < t < len(self.slots) and groups.get(m) == group
-                for m, t in zip(earlier, taken, strict=False)
+            if (
+                group
+                and taken
+                and index < max(taken)
+                and any(
+                    index < t < len(self.slots) and groups.get(m) == group
+                    for m, t in zip(earlier, taken, strict=False)
+                )
             ):
                 continue
             yield index

@@ -132,6 +132,8 @@ class Signature(Struct, frozen=True, eq=False):
 
     def distance(self, shapes: Shapes) -> int:
         """How unlike its own these shapes of as many operands are."""
+        if shapes == self.shapes:
+            return 0
         return sum(
             0 if given in (wanted, "?") else 1 if {wanted, given} == {"{", ""} else 3
             for wanted, given in zip(self.shapes, shapes, strict=True)
@@ -143,6 +145,7 @@ class Mnemonic:
 
     __slots__ = (
         "_selected",
+        "_signatures",
         "category",
         "class_name",
         "entry",
@@ -161,6 +164,7 @@ class Mnemonic:
         """The forms that take these modifiers."""
         self.entry: Entry | None = None
         """The instruction, if one of its forms matches."""
+        self._signatures: list[Signature] | None = None
         self._selected: dict[Shapes, Signature | None] = {}
         for entry in entries_starting(opcode, modifiers):
             self.matches = tuple(filter(None, [match_form(form, modifiers) for form in entry.forms]))
@@ -177,7 +181,9 @@ class Mnemonic:
     @property
     def signatures(self) -> list[Signature]:
         """Each list of operands that it takes."""
-        return [signature for match in self.matches for signature in match.signatures]
+        if self._signatures is None:
+            self._signatures = [signature for match in self.matches for signature in match.signatures]
+        return self._signatures
 
     def select(self, shapes: Shapes) -> Signature | None:
         """The signature that names operands of these shapes, or None if none can.

@@ -25,6 +25,7 @@ class Condition(Struct, frozen=True):
     expression: Expression
     names: tuple[str, ...]
     reads_operands: bool
+    reads_values: bool
 
     def holds(self, context: Context) -> bool:
         """Whether it is known to be true."""
@@ -162,15 +163,16 @@ class Scope:
         """An expression as a condition. The names in `blame` come first."""
         compiled = expression(text)
         names: list[str] = []
-        reads_operands = compiled.reads_operands
+        reads_operands, reads_values = compiled.reads_operands, compiled.reads_values
         for name in (expression(blame).names if blame else []) + compiled.names:
             if definition := self.find("let " + name):
                 inner = self.condition(definition)
                 names += inner.names
                 reads_operands |= inner.reads_operands
+                reads_values |= inner.reads_values
             else:
                 names.append("shape" if name in ("M", "N", "K") else name)
-        return Condition(compiled, tuple(dict.fromkeys(names)), reads_operands)
+        return Condition(compiled, tuple(dict.fromkeys(names)), reads_operands, reads_values)
 
     def listed(self, keyword: str) -> list[str]:
         """The text of each line with a keyword, from the outermost scope in."""
@@ -191,6 +193,12 @@ class Scope:
     def operand_rules(self) -> list[Rule]:
         """The rest of `rules`."""
         return [rule for rule in self.rules if rule.broken.reads_operands]
+
+    @cached_property
+    def reads_values(self) -> bool:
+        """Whether a rule or a gate asks for the value of a constant."""
+        conditions = [*(rule.broken for rule in self.rules), *(gate.condition for gate in self.gates)]
+        return any(each and each.reads_values for each in conditions)
 
     @cached_property
     def gates(self) -> list[Gate]:

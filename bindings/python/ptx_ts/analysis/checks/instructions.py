@@ -70,6 +70,16 @@ class Verdicts(dict[Key, Verdict | None]):
     def __missing__(self, key: Key) -> Verdict | None:
         if len(self) > _MAX_VERDICTS:
             self.clear()
+        # Most new keys differ from an old one only in a constant, which matters to few instructions.
+        general = *key[:2], *[each.valueless or each for each in key[2:]]
+        if general == key or isa.minds_values(key[0]):
+            verdict = self._judge(key)
+        elif (verdict := self[general]) and verdict.problems:
+            verdict = self._judge(key)  # a message may quote the constant
+        self[key] = verdict
+        return verdict
+
+    def _judge(self, key: Key) -> Verdict | None:
         use, header = Use(key, self._header), self._header
         mnemonic = use.mnemonic
         problems = isa.judge(mnemonic, use.args, header.version, header.target, header.options)
@@ -82,12 +92,9 @@ class Verdicts(dict[Key, Verdict | None]):
             or (use.guard is not None and not _is_predicate(use.guard.arg))
             or not _PER_CTA.isdisjoint([arg.name for arg in use.args])
         )
-        self[key] = verdict = (
-            Verdict(problems, fused or b"", FAULTY in key, needs_context)
-            if problems or fused or needs_context
-            else None
-        )
-        return verdict
+        if problems or fused or needs_context:
+            return Verdict(problems, fused or b"", FAULTY in key, needs_context)
+        return None
 
 
 verdicts_under = lru_cache(maxsize=32)(Verdicts)

@@ -42,11 +42,15 @@ class Meaning:
     Equal ones are one object, so that a tuple of them is a cheap key.
     """
 
-    __slots__ = ("arg", "role")
+    __slots__ = ("arg", "role", "valueless")
 
     def __init__(self, arg: Arg, role: Role) -> None:
         self.arg = arg
         self.role = role
+        self.valueless: Meaning | None = (
+            None if arg.value is None else meaning(arg._replace(value=None), role)
+        )
+        """For a constant, the meaning of any constant of its type."""
 
 
 meaning = lru_cache(maxsize=2**15)(Meaning)

@@ -28,6 +28,7 @@ _GLUED = (
 _LONG = rb"\s*+(0[xX][0-9a-fA-F]{17,}|[1-9][0-9]{18,})"
 # That each branch starts with one character makes the search fast.
 _MISREAD = re.compile(rb"\.(%b)|\[%b|,%b|%b" % (_GLUED, _LONG, _LONG, _NOT_CODE), re.DOTALL)
+_SHORT = 80
 _CROWDED_MARKER = rb'#[ \t]*(?:line[ \t]+)?\d+[ \t]+"[^"\n]*"(?:[ \t]+\d+)*+[ \t]*+(?=\S)'
 
 
@@ -99,7 +100,12 @@ def _report(
     d.Alias,
 )
 def words_are_readable(statement: Statement, context: Context) -> None:
-    for finding in _misreadings(_text(statement)):
+    text = _text(statement)
+    # A mangled name is most of a signature. Without it, the search is short and its result recurs.
+    name = statement.name if len(text) > _SHORT and isinstance(statement, (Definition, Prototype)) else ""
+    if name and not _misreadings(text.replace(encode(f" {name}"), b" f")):
+        return
+    for finding in _misreadings(text):
         if statement.is_untouched:  # or it will be printed afresh
             _report(*finding, statement, context)
 
