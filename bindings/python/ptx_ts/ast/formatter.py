@@ -1,12 +1,17 @@
 """`ptx-ts fmt`: the printer's style, with every comment kept."""
 
+import re
+
 from .comments import COMMENT, carry_over
-from .directives import Label
+from .directives import Label, Section
 from .layout import Layout, Slot, lay_out, origin_for
-from .node import Origin, Statement
+from .node import Origin
 from .printer import Container, indent_of, opening, print_node, statements_of, wants_blank_line
-from .structure import Module
+from .structure import Block, Function, Kernel, Module
 from .unparse import newline_of
+
+_CONTAINERS = frozenset({Block, Function, Kernel, Section})
+_COMMENT_START = re.compile(b"[/#]")
 
 
 def format_module(module: Module, *, comments: bool = True) -> str:
@@ -40,35 +45,37 @@ class _Formatter:
             self._finish_line(layout.head_trailing)
 
         inner = indent_of(None, container, indent)
-        before: Statement | None = None
+        holder: type = type(container)
+        before: type | None = None
         waiting = ""  # comments of removed statements
-        for leading, statement, trailing, read, _ in layout.slots:
+        for slot in layout.slots:
+            leading, statement, trailing = slot.leading, slot.statement, slot.trailing
             if statement is None:
                 waiting += f"{leading}\n{trailing}\n"
                 continue
-            if before is not None and wants_blank_line(before, statement, container):
+            kind: type = type(statement)
+            if before and wants_blank_line(before, kind, holder):
                 self._lines.append("")
-            own = indent if isinstance(statement, Label) else inner
+            own = indent if kind is Label else inner
             if waiting or not leading.isspace():
                 self._own_lines(waiting + leading, own)
                 waiting = ""
-            self._statement(statement, read, own)
+            origin = slot.origin if statement is slot.read else origin_for(statement, slot.read)
+            if kind in _CONTAINERS:
+                self.container(statement, origin, own)  # type: ignore[arg-type]
+            else:
+                text = print_node(statement, own)
+                if origin and _COMMENT_START.search(origin.source.data, origin.start, origin.end):
+                    text = carry_over(origin.text, text, own, False)
+                self._lines.append(own + text)
             if trailing:
                 self._finish_line(trailing)
-            before = statement
+            before = kind
         self._own_lines(waiting + layout.tail, inner)
         if not isinstance(container, Module):
             self._lines.append(indent + "}")
         elif self._lines and not self._lines[-1]:
             self._lines.pop()
-
-    def _statement(self, statement: Statement, read: Statement | None, indent: str) -> None:
-        origin = statement.origin if statement is read else origin_for(statement, read)
-        if isinstance(statement, Container):
-            self.container(statement, origin, indent)
-            return
-        text = print_node(statement, indent)
-        self._lines.append(indent + (carry_over(origin.text, text, indent, False) if origin else text))
 
     def _own_lines(self, gap: str, indent: str) -> None:
         self._lines += (indent + comment.rstrip() for comment in COMMENT.findall(gap))

@@ -209,10 +209,10 @@ def named_operands(instruction: Instruction) -> dict[str, Operand]:
     signature = instruction.signature
     if signature is None:
         raise ValueError(f"the operands of `{instruction}` fit no form, so they have no names")
-    return {place.name: _operand_at(instruction, place) for place in signature.operands}
+    return {place.name: operand_at(instruction, place) for place in signature.operands}
 
 
-def _operand_at(instruction: Instruction, place: isa.Operand) -> Operand:
+def operand_at(instruction: Instruction, place: isa.Operand) -> Operand:
     operand = instruction.operands[place.index]
     return operand if place.element is None else components(operand)[place.element]
 
@@ -256,4 +256,4 @@ class OperandField(_Field):
             return self
         signature = instance.signature
         place = signature.operand(self.name) if signature else None
-        return place and _operand_at(instance, place)
+        return place and operand_at(instance, place)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from ..text import BOM, decode, encode
 from .comments import lexemes, split_gap
 from .directives import Section
@@ -11,7 +13,7 @@ from .printer import Container, statements_of
 from .structure import Block, Definition, Module
 
 
-class Slot(NamedTuple):
+class Slot(Struct, frozen=True, gc=False):
     """A statement with the text around it.
 
     `read` is the statement that stood here: the same one, or the one that it was copied from or replaces. It
@@ -24,6 +26,8 @@ class Slot(NamedTuple):
     read: Statement | None
     position: int = -1
     """The index of `read` in the container."""
+    origin: Origin | None = None
+    """That of `read`."""
 
 
 class Layout(NamedTuple):
@@ -71,7 +75,7 @@ def lay_out(container: Container, origin: Origin) -> Layout:
     slots = [
         Slot("", statement, "", None)
         if index is None
-        else Slot(leading[index], statement, trailing[index + 1], read[index], index)
+        else Slot(leading[index], statement, trailing[index + 1], read[index], index, origins[index])
         for statement, index in _pair_up(statements_of(container), read, origins)
     ]
     return Layout(source.text(origin.start, start), trailing[0], slots, leading[-1], len(read), closed)

@@ -1,7 +1,7 @@
 """From the concrete tree to the AST: the loop over statements, and the statements that hold others."""
 
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile, groupby
+from itertools import groupby
 from typing import Any
 
 from msgspec.structs import replace
@@ -22,6 +22,7 @@ from .structure import Block, Definition, Error, Function, Kernel
 _INSTRUCTION = LANGUAGE.id_for_node_kind("instruction", True)
 _COMMENT = LANGUAGE.id_for_node_kind("comment", True)
 _CONTAINERS = frozenset({"block", "kernel", "function", "section"})
+_NO_STATEMENTS = EXTRAS | {"section_name"}
 _SEPARATORS = bytes.maketrans(b",;", b"  ")
 # Longer statements do not recur, and a cache of them would only hold a copy of the text.
 _LONGEST_CACHED = 2**10
@@ -40,7 +41,7 @@ class Lifter:
         self._values = Values()
         self._provenance = Provenance(source, 0, LineTable())
         self._known: dict[bytes, tuple[Any, Fields]] = {}
-        """Each plain statement and its fields, by its text. A line marker is `None`."""
+        """Each plain statement and its fields, by its text. What is no statement is `None`."""
 
     def lift(self, piece: Piece, nodes: list[Syntax] | None = None) -> list[Statement]:
         """The top-level statements of a piece, or those of `nodes`, which are children of its root.
@@ -119,7 +120,7 @@ class Lifter:
         if kind in _CONTAINERS:
             return None
         try:
-            cls, fields = (None, ()) if kind in EXTRAS else plain_statement(self._values, node)
+            cls, fields = (None, ()) if kind in _NO_STATEMENTS else plain_statement(self._values, node)
         except PlaceholderInSize:
             cls, fields = Error, (self._error(*node.byte_range).text,)
         found = cls and cls(*fields), fields
@@ -142,8 +143,7 @@ class Lifter:
             )
             cls, fields = Block, (tuple(inside),)
         elif node.type == "section":
-            _name, *data = dropwhile(lambda child: child.is_extra, node.named_children)
-            cls, fields = Section, (values.text(node, "name"), tuple(self._statements(data)))
+            cls, fields = Section, (values.text(node, "name"), tuple(self._statements(node.named_children)))
         else:
             cls, fields = self._definition(node)
         values.depth -= 1

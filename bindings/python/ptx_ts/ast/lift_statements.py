@@ -115,7 +115,7 @@ def _parameter(values: Values, node: Syntax) -> Parameter:
     assert name is not None
     (start, end), (name_start, name_end), data = node.byte_range, name.byte_range, values.data
     key = data[start:name_start] + b"\0" + data[name_end:end]
-    like = values.get(key) or values.setdefault(key, _new_parameter(values, node))
+    like: Parameter = values.get(key) or values.setdefault(key, _new_parameter(values, node))
     return replace(like, name=data[name_start:name_end].decode())
 
 

@@ -51,7 +51,7 @@ class Values(dict[bytes, Any]):
             base = left and (self.get(left) or self._word(left))
             offset = right and (self.get(right) or self._word(right))
             plain = type(base) is v.Name and text[-1] == 93 and (isinstance(offset, v.Constant) or not plus)
-            return v.Address(base, offset or None) if plain else None
+            return v.Address(base or None, offset or None) if plain else None
         return self._word(text)
 
     def _word(self, text: bytes) -> Any:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from functools import cache
 from operator import is_
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..sources.source import Source, Span
 
@@ -26,7 +27,7 @@ class Node:
 
     def field_values(self) -> tuple[Any, ...]:
         """The values of `fields`."""
-        return tuple([getattr(self, name) for name in self.fields])
+        return structs.astuple(self)  # type: ignore[arg-type]
 
     def children(self) -> Iterator[Node]:
         """The nodes directly inside this one, in the order of the text."""
@@ -55,17 +56,13 @@ class Node:
         return transform(self, function)
 
     def _with(self, changes: dict[str, Any]) -> Self:
-        from msgspec.structs import replace
-
-        return replace(self, **changes)  # type: ignore[type-var]
+        return structs.replace(self, **changes)  # type: ignore[type-var]
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
     def __str__(self) -> str:
-        from .printer import print_node
-
-        return print_node(self)
+        return _printer()(self)
 
     def _summary(self) -> str:
         return str(self)
@@ -78,6 +75,14 @@ class Node:
         return (
             f"<{type(self).__name__} {text if len(text) <= _REPR_WIDTH else text[: _REPR_WIDTH - 1] + '…'}>"
         )
+
+
+@cache
+def _printer() -> Callable[[Node], str]:
+    """The printer imports this module, and an import in `__str__` would take longer than printing."""
+    from .printer import print_node
+
+    return print_node
 
 
 class Origin(Struct, frozen=True, eq=False, gc=False):
@@ -140,6 +145,9 @@ class PlainStatement(Statement, _Record, frozen=True, kw_only=True, eq=False, gc
     """Any statement but an instruction."""
 
     origin: Origin | None = None
+
+    def field_values(self) -> tuple[Any, ...]:
+        return structs.astuple(self)[:-1]
 
     def __eq__(self, other: object) -> bool:
         return self is other or (type(other) is type(self) and self.field_values() == other.field_values())

@@ -1,6 +1,7 @@
 """Printing nodes from their fields, in one style that is close to nvcc's."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -38,15 +39,15 @@ _TIGHTEST = len(_LEVELS) + 1
 
 def print_node(node: Node, indent: str = "") -> str:
     """The text of a node. Lines after its first start with `indent`."""
+    if one_line := _PRINTERS.get(type(node)):
+        return one_line(node)
     if isinstance(node, Instruction):
         mnemonic, operands, guard = node.mnemonic, node.operands, node.guard
         text = f"{mnemonic.text} {_list(operands)};" if operands else f"{mnemonic.text};"
         return f"{_print(guard)} {text}" if guard else text
     if isinstance(node, Container):
         return _container(node, indent)
-    if lines := _LINES.get(type(node)):
-        return f"\n{indent}".join(lines(node))
-    return _print(node)
+    return f"\n{indent}".join(_LINES[type(node)](node))
 
 
 def opening(container: Container, indent: str) -> str:
@@ -70,34 +71,37 @@ def indent_of(statement: Statement | None, container: Container, indent: str) ->
     return indent if isinstance(container, Module) or isinstance(statement, d.Label) else indent + INDENT
 
 
-def wants_blank_line(before: Statement, after: Statement, container: Container) -> bool:
-    if isinstance(container, d.Section):
+@cache
+def wants_blank_line(before: type, after: type, container: type) -> bool:
+    """Between statements of these classes."""
+    if container is d.Section:
         return False
-    if isinstance(after, d.Label):
-        return not isinstance(before, d.Label) and not isinstance(container, Block)
-    if isinstance(container, Module):
-        return _paragraph(before) is not _paragraph(after) or isinstance(after, Container | Prototype)
-    ends_declarations = isinstance(before, VariableDeclaration) and not isinstance(after, VariableDeclaration)
-    return ends_declarations and isinstance(container, Definition)
+    if after is d.Label:
+        return before is not d.Label and container is not Block
+    if container is Module:
+        return _paragraph(before) is not _paragraph(after) or issubclass(after, Container | Prototype)
+    return before is VariableDeclaration and after is not before and container is not Block
 
 
-def _paragraph(statement: Statement) -> type:
-    if isinstance(statement, d.VersionDirective | d.Target | d.AddressSize):
+def _paragraph(statement: type) -> type:
+    if issubclass(statement, d.VersionDirective | d.Target | d.AddressSize):
         return d.VersionDirective
-    if isinstance(statement, Instruction | d.Label | d.Loc | d.LocIntermediate):
+    if issubclass(statement, Instruction | d.Label | d.Loc | d.LocIntermediate):
         return Instruction
-    return d.DwarfData if isinstance(statement, d.DwarfSection) else type(statement)
+    return d.DwarfData if statement is d.DwarfSection else statement
 
 
 def _container(container: Container, indent: str) -> str:
     lines = [] if isinstance(container, Module) else [opening(container, indent)]
+    inner, holder = indent_of(None, container, indent), type(container)
     before = None
     for statement in statements_of(container):
-        if before is not None and wants_blank_line(before, statement, container):
+        kind: type = type(statement)
+        if before and wants_blank_line(before, kind, holder):
             lines.append("")
-        own = indent_of(statement, container, indent)
+        own = indent if kind is d.Label else inner
         lines.append(own + print_node(statement, own))
-        before = statement
+        before = kind
     lines.append("" if isinstance(container, Module) else indent + "}")
     return "\n".join(lines)
 

@@ -4,6 +4,7 @@ import json
 from functools import cache
 from typing import Any
 
+import msgspec
 from msgspec import NODEFAULT, structs
 
 from .. import limits
@@ -34,6 +35,8 @@ _MAX_EXACT_DIGITS = 15
 # The module, a statement, a variable and a leaf, which the lifter does not count as levels.
 _LEVELS_WITHOUT_NESTING = 4
 
+_encode = msgspec.json.Encoder().encode
+
 
 @cache
 def node_classes() -> dict[str, type[Node]]:
@@ -49,9 +52,8 @@ def to_json(node: Node, *, indent: int | None = None) -> str:
     """The structure of a node as ASCII JSON. Comments and spacing are not part of it."""
     with paused_collector():
         document = {"format": FORMAT, "version": FORMAT_VERSION, "root": _Encoder().node(checked_node(node))}
-        return json.dumps(
-            document, indent=indent, separators=None if indent else (",", ":"), check_circular=False
-        )
+        text = _encode(document).decode()
+    return json.dumps(json.loads(text), indent=indent) if indent else text
 
 
 def from_json(text: str | bytes) -> Node:
@@ -89,13 +91,22 @@ class _Encoder:
 
     def node(self, node: Node) -> Any:
         if isinstance(node, Statement):
-            record = self._instruction(node) if isinstance(node, Instruction) else self._record(node)
-            if (origin := node.origin) and node.is_untouched:
-                record["at"] = origin.source.line(origin.start)
-            return record
+            return self._statement(node)
         if (found := self._encoded.get(id(node))) is None:
             found = self._encoded[id(node)] = self._value(node)
         return found
+
+    def _statement(self, node: Statement) -> Any:
+        is_plain, origin = isinstance(node, PlainStatement), node.origin
+        if origin is None or not node.is_untouched:
+            return self._record(node) if is_plain else self._instruction(node)  # type: ignore[arg-type]
+        if is_plain:
+            key = id(origin.values)  # equal statements share these
+            record = self._encoded.get(key) or self._encoded.setdefault(key, self._record(node))
+        else:
+            record = self._instruction(node)  # type: ignore[arg-type]
+        record["at"] = origin.source.line(origin.start)
+        return msgspec.Raw(_encode(record))
 
     def _value(self, node: Node) -> Any:
         if isinstance(node, Name):
@@ -124,10 +135,15 @@ class _Encoder:
             if isinstance(value, Node):
                 record[name] = self.node(value)
             elif isinstance(value, tuple) and (value or default is NODEFAULT):
-                record[name] = [self.node(each) if isinstance(each, Node) else each for each in value]
+                record[name] = [self.node(each) if isinstance(each, Node) else _ascii(each) for each in value]
             elif value != default:
-                record[name] = value
+                record[name] = _ascii(value)
         return record
+
+
+def _ascii(value: object) -> object:
+    """msgspec would write UTF-8, and refuse the surrogates that stand for other bytes."""
+    return msgspec.Raw(json.dumps(value)) if isinstance(value, str) and not value.isascii() else value
 
 
 def _leaf(value: object) -> Node:

@@ -123,7 +123,12 @@ class _Unparser:
                 and not _starts_line(leading)
             ):
                 styled = isinstance(container, Module) or not layout.read_count
-                blank = styled and before and statement and wants_blank_line(before, statement, container)
+                blank = (
+                    styled
+                    and before
+                    and statement
+                    and wants_blank_line(*map(type, (before, statement, container)))
+                )
                 leading = newline * (2 if blank else 1) + own_indent + leading.lstrip(" \t")
             parts += (leading, text)
             at_file_start = False

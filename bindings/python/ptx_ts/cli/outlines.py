@@ -1,10 +1,11 @@
 """Trees as indented text, for people."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable
+from types import NoneType
 from typing import Any
 
-from ..ast.instruction import Instruction, named_operands, slot_values
-from ..ast.node import Node, Statement
+from ..ast.instruction import Instruction, operand_at, slot_values
+from ..ast.node import Node, PlainStatement, Statement
 from ..ast.printer import Container, opening, print_node, statements_of
 from ..ast.structure import Module
 from ..ast.values import Float, InitializerList, Integer, Name
@@ -15,12 +16,13 @@ from .style import printable
 
 _LEAVES = (Name, Integer, Float)
 _LONGEST = 120
+_LONGEST_KEPT = 2**10
 _LINE_BREAK = "\n"
 
 
 def tree_outline(module: Module) -> str:
     """Every node with its fields. An instruction has those of its class in `ptx_ts.ops`."""
-    return "\n".join([*_Tree().lines(module, ""), ""])
+    return _Tree().statement(module, "")
 
 
 def compact_outline(module: Module) -> str:
@@ -71,50 +73,67 @@ def cst_outline(source: Source) -> str:
 
 
 class _Tree:
-    """The lines of equal instructions are made once."""
+    """Each method gives whole lines. What recurs is printed once."""
 
     def __init__(self) -> None:
-        self._bodies: dict[tuple[Instruction, str], str] = {}
+        self._known: dict[Hashable, str] = {}
 
-    def lines(self, node: Node, indent: str, label: str = "") -> Iterator[str]:
-        line = _line(node) if isinstance(node, Statement) and not isinstance(node, Module) else ""
+    def statement(self, node: Statement, indent: str, label: str = "") -> str:
+        origin, inner = node.origin, indent + "  "
+        assert origin is not None
+        line = "" if type(node) is Module else f" (line {origin.source.line(origin.start)})"
+        if isinstance(node, PlainStatement):
+            key = id(origin.values), indent  # equal statements share these
+            body = self._known.get(key) or self._fields(zip(node.fields, origin.values, strict=True), inner)
+            if len(body) < _LONGEST_KEPT:
+                self._known[key] = body
+        else:
+            body = self._instruction(node, inner)  # type: ignore[arg-type]
+        return f"{indent}{label}{type(node).__name__}{line}\n{body}"
+
+    def _instruction(self, node: Instruction, indent: str) -> str:
+        signature, known = node.signature, self._known
+        key: Hashable = node.mnemonic, id(signature), node.guard, indent
+        if key not in known:
+            fields = {"mnemonic": node.mnemonic.text, "guard": node.guard, **slot_values(node)}
+            known[key] = self._fields(fields.items(), indent)
+        if signature is None:
+            return known[key] + self._fields([("operands", node.operands)], indent)
+        parts = [known[key]]
+        for place in signature.operands:
+            key = (operand := operand_at(node, place)), place.name, indent
+            parts.append(
+                known.get(key) or known.setdefault(key, self._node(operand, indent, f"{place.name}: "))
+            )
+        return "".join(parts)
+
+    def _node(self, node: Any, indent: str, label: str = "") -> str:
+        if isinstance(node, Statement) and node.origin:  # a .pragma in a signature has none
+            return self.statement(node, indent, label)
+        if not isinstance(node, Node):
+            return printable(f"{indent}{label}{node}") + "\n"
         title = f"{indent}{label}{type(node).__name__}"
         if isinstance(node, _LEAVES) or _is_data(node):
-            yield f"{title} {node}"
-            return
-        yield f"{title} (line {line})" if line else title
-        if not isinstance(node, Instruction):
-            yield from self._fields(dict(zip(node.fields, node.field_values(), strict=True)), indent + "  ")
-            return
-        key = node, indent
-        if key not in self._bodies:
-            operands = named_operands(node) if node.signature else {"operands": node.operands}
-            fields = {"mnemonic": node.mnemonic.text, "guard": node.guard, **slot_values(node), **operands}
-            self._bodies[key] = "\n".join(self._fields(fields, indent + "  "))
-        yield self._bodies[key]
+            return f"{title} {node}\n"
+        return f"{title}\n" + self._fields(zip(node.fields, node.field_values(), strict=True), indent + "  ")
 
-    def _fields(self, fields: dict[str, Any], indent: str) -> Iterator[str]:
-        for name, value in fields.items():
-            if isinstance(value, Node):
-                yield from self.lines(value, indent, f"{name}: ")
-            elif isinstance(value, tuple) and any(
-                isinstance(item, Node) and type(item) is not Integer for item in value
-            ):
-                yield f"{indent}{name}:"
-                for item in value:
-                    yield from (
-                        self.lines(item, indent + "  ")
-                        if isinstance(item, Node)
-                        else [printable(f"{indent}  {item}")]
-                    )
-            elif isinstance(value, tuple) and value:
-                yield printable(f"{indent}{name}: {', '.join(map(str, value))}")
-            elif value is not None and value is not False and value != ():
-                yield printable(f"{indent}{name}: {value}")
+    def _fields(self, fields: Iterable[tuple[str, Any]], indent: str) -> str:
+        parts = []
+        for name, value in fields:
+            if not isinstance(value, tuple):
+                if value is not None and value is not False:
+                    parts.append(self._node(value, indent, f"{name}: "))
+            elif not set(map(type, value)) <= {Integer, int, str, NoneType}:
+                inner = indent + "  "
+                parts += f"{indent}{name}:\n", *(self._node(item, inner) for item in value)
+            elif value:
+                items = [item.text if type(item) is Integer else str(item) for item in value]
+                parts.append(self._node(", ".join(items), indent, f"{name}: "))
+        return "".join(parts)
 
 
 def _is_data(node: Node) -> bool:
-    return isinstance(node, InitializerList) and all(isinstance(each, _LEAVES) for each in node.elements)
+    return isinstance(node, InitializerList) and set(map(type, node.elements)) <= set(_LEAVES)
 
 
 def _line(statement: Statement) -> int | str:

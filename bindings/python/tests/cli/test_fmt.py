@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import ptx_ts
-from support import EXAMPLES, run
+from support import CASES, EXAMPLES, run
 
 UGLY = ".version 8.0\n.target sm_80\n.entry k(.param .u32 n){ .reg .b32 a; // why\nL:  mov.u32   a,1;ret;}\n"
 NEAT = """\
@@ -97,6 +97,13 @@ def test_a_kill_in_the_middle_of_the_write_loses_nothing(ugly):
 )
 def test_the_formats_of_ast(ugly, format_, part):
     assert part in run("ast", "--format", format_, ugly).stdout
+
+
+@pytest.mark.parametrize("format_", ["tree", "compact", "cst"])
+def test_ast_prints_every_kind_of_node(format_):
+    text = (CASES.parent / "ast" / "stored" / "everything.ptx").read_text().replace("broken ];", "")
+    result = run("ast", "--format", format_, "-", input=text)
+    assert result.returncode == 0 and ".debug_info" in result.stdout
 
 
 def test_unparse_reads_what_ast_writes(ugly):
