@@ -20,11 +20,14 @@ def test_the_trees_of_the_test_corpus(name, text, tree):
     assert str(parse_tree(text.encode()).root_node) == " ".join(tree.split())
 
 
-def test_the_test_corpus_has_every_kind_of_node():
+def node_kinds():
     language = tree_sitter.Language(tree_sitter_ptx.language())
     ids = filter(language.node_kind_is_named, range(language.node_kind_count))
-    kinds = {language.node_kind_for_id(each) for each in ids if language.node_kind_is_visible(each)}
-    assert kinds <= set(re.findall(r"\((\w+)", "".join(tree for *_, tree in TREES)))
+    return {language.node_kind_for_id(each) for each in ids if language.node_kind_is_visible(each)}
+
+
+def test_the_test_corpus_has_every_kind_of_node():
+    assert node_kinds() <= set(re.findall(r"\((\w+)", "".join(tree for *_, tree in TREES)))
 
 
 @pytest.mark.parametrize("text", probes().values(), ids=probes())
@@ -44,3 +47,8 @@ def test_the_corpus_parses():
     rows = [row for row in corpus_files() if row["ptxas"] == "ok" or any(w in row["path"] for w in readable)]
     sources = (source for row in rows for source in read_sources(str(row["file"])))
     assert [each.path for each in sources if parse_tree(each.data).root_node.has_error] == []
+
+
+def test_the_docs_name_every_kind_of_node():
+    page = (ROOT / "docs" / "queries.md").read_text()
+    assert [kind for kind in sorted(node_kinds()) if not re.search(f"`{kind}[?*]?`", page)] == []
