@@ -14,7 +14,7 @@ from . import values as v
 
 OPERAND, _BASE, _OFFSET = (LANGUAGE.field_id_for_name(name) or 0 for name in ("operand", "base", "offset"))
 _NUMBERED = re.compile(rb"(%[rfph][dsqh]?)(0|[1-9][0-9]{0,3})")
-_REGISTER_BATCH = 32
+REGISTER_BATCH = 32
 _DIGITS_AND_SEPARATORS = b"0123456789, \t\r\n"
 
 
@@ -56,7 +56,7 @@ class Values(dict[bytes, Any]):
 
     def _word(self, text: bytes) -> Any:
         if numbered := _NUMBERED.fullmatch(text):
-            self.update(_registers(numbered[1], int(numbered[2]) // _REGISTER_BATCH))
+            self.update(registers(numbered[1], int(numbered[2]) // REGISTER_BATCH))
             return self[text]
         if text.isdigit():
             return self._integers[text]
@@ -120,9 +120,9 @@ class Values(dict[bytes, Any]):
 
 
 @lru_cache(maxsize=2**10)
-def _registers(prefix: bytes, batch: int) -> dict[bytes, v.Name]:
+def registers(prefix: bytes, batch: int) -> dict[bytes, v.Name]:
     """Compilers number their registers without gaps, so making neighbours together saves a call for each."""
-    numbers = range(batch * _REGISTER_BATCH, (batch + 1) * _REGISTER_BATCH)
+    numbers = range(batch * REGISTER_BATCH, (batch + 1) * REGISTER_BATCH)
     texts = [b"%b%d" % (prefix, number) for number in numbers]
     return dict(zip(texts, map(v.Name, map(bytes.decode, texts)), strict=True))
 

@@ -40,13 +40,11 @@ class Integer(Constant, frozen=True):
 
     @property
     def value(self) -> int:
+        if len(self.text) < 19 and self.text.isdigit() and (self.text[0] != "0" or self.text == "0"):
+            return int(self.text)
         from .constants import integer_value
 
-        return (
-            int(self.text)
-            if len(self.text) < 19 and self.text[0] != "0" and self.text.isdigit()
-            else integer_value(self.text)
-        )
+        return integer_value(self.text)
 
 
 class Float(Constant, frozen=True):

@@ -45,7 +45,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
-    sys.exit(_run())
+    status = _run()
+    gc.freeze()  # or Python would still scan every object on its way out
+    sys.exit(status)
 
 
 def _run() -> int:
