@@ -12,6 +12,9 @@ from ..ast.symbols import Declaration, Scope, names_in
 from ..ast.values import Address, Float, InitializerList, Integer, Name
 from .runs import listed_names, runs
 
+Graph = dict[Declaration, list[Declaration]]
+"""Declarations, each with those that it needs directly."""
+
 _LEAVES = frozenset({Name, Integer, Float, type(None)})
 
 
@@ -33,17 +36,20 @@ class Dependencies:
         self._positions = {id(each): index for index, each in enumerate(module.statements)}
         self._aliases = {each.name.name: each for each in module.statements if isinstance(each, d.Alias)}
 
-    def closure(self, roots: Iterable[Definition], into_kernels: bool = True) -> list[Declaration]:
+    def graph(self, roots: Iterable[Definition], into_kernels: bool = True) -> Graph:
         """The declarations of `roots` and of all that they need, with or without the kernels they launch."""
-        found = list(dict.fromkeys(filter(None, (self._outer(root.name) for root in roots))))
-        seen = set(found)
+        found = list(dict.fromkeys(filter(None, (self.outer(root.name) for root in roots))))
+        graph: Graph = {each: [] for each in found}
         for declaration in found:
             for statement in self._declaring(declaration):
-                needs = self.contents(statement).needs
-                new = [each for each in needs if each not in seen and (into_kernels or each.kind != "kernel")]
-                seen.update(new)
+                needs = [
+                    each for each in self.contents(statement).needs if into_kernels or each.kind != "kernel"
+                ]
+                graph[declaration] += needs
+                new = [each for each in needs if each not in graph]
+                graph.update((each, []) for each in new)
                 found += new
-        return found
+        return graph
 
     def statements(self, declarations: Iterable[Declaration]) -> list[Statement]:
         """Those that declare or define these names, in the order of the module."""
@@ -57,14 +63,15 @@ class Dependencies:
                 names = self._free_names(statement, contents)
             else:
                 names = _names(statement, contents)
-            contents.needs.extend(dict.fromkeys(filter(None, map(self._outer, sorted(set(names))))))
+            contents.needs.extend(dict.fromkeys(filter(None, map(self.outer, sorted(set(names))))))
         return self._contents[id(statement)]
 
     def _declaring(self, declaration: Declaration) -> list[Statement]:
         statements = (each.statement for each in (declaration, *declaration.redeclarations))
         return [each for each in (*statements, self._aliases.get(declaration.name)) if each is not None]
 
-    def _outer(self, name: str) -> Declaration | None:
+    def outer(self, name: str) -> Declaration | None:
+        """The module's declaration of a name."""
         found = self._scope.resolve(name)
         return found if found and found.statement else None
 
@@ -81,7 +88,7 @@ class Dependencies:
                     names.update(_names_in(value))
             for statement in statements if len(instructions) < len(statements) else ():
                 if type(statement) is d.CallTargets:
-                    names.update(listed_names(statement, self._outer))
+                    names.update(listed_names(statement, self.outer))
                 elif type(statement) in (VariableDeclaration, d.Alias):
                     names.update(_names(statement, contents))
             everything |= names

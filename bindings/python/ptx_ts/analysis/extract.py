@@ -44,7 +44,7 @@ def extract(module: Module, kernel: str | Sequence[str]) -> Module:
 def extract_definitions(module: Module, roots: Iterable[Definition]) -> Module:
     """`extract` for definitions of the module that are already chosen."""
     dependencies = Dependencies(module)
-    needed = dependencies.statements(dependencies.closure(roots))
+    needed = dependencies.statements(dependencies.graph(roots))
     wanted = set(map(id, needed))
     kept: list[Statement] = []
     for statement in module.statements:

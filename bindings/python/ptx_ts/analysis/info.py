@@ -7,7 +7,7 @@ from ..ast.directives import Tuning
 from ..ast.structure import Definition, Kernel, Module
 from .demangle import demangle
 from .extract import choose, extract_definitions
-from .memory import ParameterLayout, StaticMemory, parameter_layout
+from .memory import ParameterLayout, parameter_layout, static_memory
 from .needs import Needs, needs
 
 
@@ -47,18 +47,17 @@ def info(module: Module, kernels: str | Sequence[str] = ()) -> ModuleInfo:
 
 def describe(module: Module, chosen: Sequence[Definition] | None) -> ModuleInfo:
     """`info` for definitions that are already chosen, or for all of the module."""
-    memory, target = StaticMemory(module), module.target
-    kernels = {}
-    for kernel in module.statements if chosen is None else chosen:
-        if isinstance(kernel, Kernel):
-            layout = parameter_layout(kernel, target)
-            kernels[kernel.name] = KernelInfo(
-                kernel.name,
-                demangle(kernel.name),
-                layout,
-                layout[-1].offset + layout[-1].size if layout else 0,
-                {each.name: each.values for each in kernel.directives if isinstance(each, Tuning)},
-                *memory.of(kernel),
-                kernel,
-            )
+    found = [each for each in (module.statements if chosen is None else chosen) if isinstance(each, Kernel)]
+    kernels, target = {}, module.target
+    for kernel, memory in zip(found, static_memory(module, found), strict=True):
+        layout = parameter_layout(kernel, target)
+        kernels[kernel.name] = KernelInfo(
+            kernel.name,
+            demangle(kernel.name),
+            layout,
+            layout[-1].offset + layout[-1].size if layout else 0,
+            {each.name: each.values for each in kernel.directives if isinstance(each, Tuning)},
+            *memory,
+            kernel,
+        )
     return ModuleInfo(needs(module if chosen is None else extract_definitions(module, chosen)), kernels)

@@ -142,3 +142,17 @@ def test_a_kept_result_is_used_until_what_it_read_changes():
 )
 def test_extremes(body, expected):
     assert codes(check(kernel(body))) == expected
+
+
+@pytest.mark.parametrize("hiding", [".reg .b64 %r1;", ".reg .b64 %r<2>;"])
+@pytest.mark.parametrize("before", ["", "mov.b32 %r1, 0;"])
+def test_a_block_hides_a_register_only_until_it_ends(before, hiding):
+    lines = [
+        f".version 8.0 .target sm_80 .entry k() {{ .reg .b32 %r<4>; {before}",
+        f"{{ {hiding} mov.b32 %r3, 0; mov.b64 %r1, 0;",
+        "mov.b32 %r1, 0; }",
+        "mov.b32 %r1, 0;",
+        "mov.b64 %r1, 0;",
+        "mov.b32 %r4, 0; }",
+    ]
+    assert [each.span.line for each in ptx_ts.check(ptx_ts.parse("\n".join(lines)))] == [3, 5, 6]

@@ -166,3 +166,18 @@ def test_command():
     assert run("info", EXAMPLES / "inline.cu").returncode == 2
     idle = run("info", "-k", "saxpy", "-k", "absent", EXAMPLES)
     assert idle.returncode == 1 and "saxpy_n" in idle.stdout and "absent: no kernel" in idle.stderr
+
+
+def test_kernels_that_share_recursive_functions_get_what_each_gets_alone():
+    count = 150
+    text = HEADER.format("sm_80") + "".join(f".func f{n}();\n" for n in range(count))
+    for n in range(count):
+        calls = f"call f{n - n % 3};" + f"call f{n + 1};" * (n % 50 < 49)
+        text += f".func f{n}() {{ .local .b8 v[{n + 1}]; {calls} ret; }}\n"
+        text += f".entry k{n}() {{ call f{n}; ret; }}\n"
+    module = ptx_ts.parse(text)
+    kernels = ptx_ts.info(module).kernels
+    assert kernels["k4"].local_bytes == sum(range(4, 51))
+    assert kernels["k50"].local_bytes == sum(range(49, 101))
+    for name in ("k0", "k49", "k77", "k149"):
+        assert kernels[name].local_bytes == ptx_ts.info(module, name).kernels[name].local_bytes

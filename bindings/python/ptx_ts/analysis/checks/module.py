@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cached_property
 from typing import Any
 
 from msgspec import structs
@@ -36,24 +35,38 @@ class ModuleCheck:
         self._source = source
         self._forced = Header(version, target)
         self._facts: dict[Hashable, Any] = {}
-        self._results: list[tuple[Result, Anchor]] = []
+        # Only what the diagnostics need is kept, as a module can have a million units.
+        self._found: list[tuple[Finding, Anchor]] = []
+        self._broken: list[tuple[Place | None, str, Anchor]] = []
+        self._offers: set[Hashable] = set()
+        self._positions: set[tuple[int, int, int]] = set()
+        self._declarations: dict[str, tuple[Place, Anchor]] = {}
+        """Where the module first declares each of its names."""
         self._suggestions = MAX_SUGGESTIONS
 
     def add(self, unit: Unit, kept: Result | None = None, start: int | None = None) -> Result:
         """Check the next unit. `start` is its offset in the source, if it was read from another text."""
         result = kept if kept and kept.holds(self._facts) else check_unit(unit, self._facts, self._forced)[0]
         self._facts.update(result.writes)
+        origin = unit[0].origin
+        anchor: Anchor = (origin.source, origin.start) if origin else (None, 0)
         if start is not None:
-            self._results.append((result, (self._source, start)))
-        else:
-            origin = unit[0].origin
-            self._results.append((result, (origin.source, origin.start) if origin else (None, 0)))
+            anchor = self._source, start
+        for finding in result.findings:
+            if _missing_position(finding) not in self._positions:
+                self._found.append((finding, anchor))
+        for place, text in result.broken:
+            self._broken.append((place, text, anchor))
+        for key, declared in result.declared.items():
+            self._declarations.setdefault(key, (declared, anchor))
+        self._offers |= result.offers
+        self._positions |= result.positions
         return result
 
     @property
     def is_damaged(self) -> bool:
         """Whether the units so far show signs of syntax errors."""
-        return any(result.broken for result, _ in self._results)
+        return bool(self._broken)
 
     def diagnostics(self, syntax_errors: Iterable[Diagnostic] = ()) -> list[Diagnostic]:
         """All of them in the order of the text, with the parser's, and without the echoes of those."""
@@ -75,50 +88,32 @@ class ModuleCheck:
 
     def _unreadable(self) -> Iterator[Diagnostic]:
         """The `Error` nodes, each with the parser's message for its own text."""
-        for result, anchor in self._results:
-            for place, text in result.broken:
-                if not text:
-                    continue
-                source = Source.of(encode(text))
-                errors = [
-                    each for piece in parse_pieces(source.data) for each in syntax_diagnostics(source, piece)
-                ]
-                plain = (
-                    "a placeholder such as %0 belongs to inline asm"
-                    if "%" in text
-                    else "incomplete statement"
-                )
-                message = errors[0].message if errors else plain
-                yield Diagnostic(
-                    "error",
-                    "syntax",
-                    message,
-                    self._path,
-                    _span(place, anchor),
-                    (errors and errors[0].help) or None,
-                )
+        for place, text, anchor in self._broken:
+            if not text:
+                continue
+            source = Source.of(encode(text))
+            errors = [
+                each for piece in parse_pieces(source.data) for each in syntax_diagnostics(source, piece)
+            ]
+            plain = (
+                "a placeholder such as %0 belongs to inline asm" if "%" in text else "incomplete statement"
+            )
+            message = errors[0].message if errors else plain
+            yield Diagnostic(
+                "error",
+                "syntax",
+                message,
+                self._path,
+                _span(place, anchor),
+                (errors and errors[0].help) or None,
+            )
 
     def _findings(self, damaged: bool) -> Iterator[tuple[Finding, Anchor]]:
         """Those that nothing in the module cancels."""
-        offers: set[Hashable] = {DAMAGED} if damaged else set()
-        offers.update(*(result.offers for result, _ in self._results if result.offers))
-        earlier: set[tuple[int, int, int]] = set()
-        merged = 0
-        for index, (result, anchor) in enumerate(self._results):
-            for finding in result.findings:
-                if isinstance(finding.unless, tuple) and finding.unless[0] == "earlier":
-                    earlier.update(*(each.positions for each, _ in self._results[merged:index]))
-                    merged = index
-                    if damaged or finding.unless[1] in earlier:
-                        continue
-                if finding.unless not in offers:
-                    yield finding, anchor
-
-    @cached_property
-    def _declarations(self) -> dict[str, tuple[Place, Anchor]]:
-        """Where the module first declares each of its names."""
-        results = reversed(self._results)
-        return {key: (place, anchor) for result, anchor in results for key, place in result.declared.items()}
+        for finding, anchor in self._found:
+            is_echo = damaged and (finding.unless == DAMAGED or _missing_position(finding))
+            if not is_echo and finding.unless not in self._offers:
+                yield finding, anchor
 
     def _diagnostic(self, finding: Finding, anchor: Anchor) -> Diagnostic:
         """Complete a finding with what the whole module shows."""
@@ -135,6 +130,12 @@ class ModuleCheck:
         key = finding.declared and finding.declared[1]
         declaration = self._declarations.get(key) if isinstance(key, str) else None
         return render(finding, anchor, self._path, declaration and _span(*declaration))
+
+
+def _missing_position(finding: Finding) -> Any:
+    """The position of a `.loc` which cancels the finding if an earlier unit has it, or None."""
+    unless = finding.unless
+    return unless[1] if isinstance(unless, tuple) and unless[0] == "earlier" else None
 
 
 def render(finding: Finding, anchor: Anchor, path: str, declaration: Span | None = None) -> Diagnostic:
