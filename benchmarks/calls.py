@@ -13,7 +13,7 @@ from pathlib import Path
 import ptx_ts
 from ptx_ts.syntax.parser import parse_pieces
 
-SECONDS = 1.5
+SECONDS = 1
 
 
 def syntax_tree(text: str) -> Callable[[], object]:

@@ -2,6 +2,10 @@
 
 import csv
 import os
+import subprocess
+import sysconfig
+import tempfile
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +20,16 @@ TUNED = {
     "debug data": "nvcc-kernels/cg.sm_100f.G.ptx",
     "initialisers": "nvcc-kernels/tables.sm_80.ptx",
 }
-# The largest valid file of each of these sources. No code was profiled on them.
-OTHER_SOURCES = ("nvcc-cutlass", "warp", "systemds", "gpuocelot", "halide")
+# The crate refuses most files. With the initialisers, these are the largest that it accepts.
+FOR_THE_CRATE = (
+    "nvcc-cub-thrust/thrust.sm_86.ptx",
+    "nvcc-cub-thrust/cubblock.sm_90.G.ptx",
+    "nvcc-cccl-ptx-wrappers/multimem.sm_90a.ptx",
+)
+# The largest valid file of each is timed. They were profiled only as a part of the whole corpus.
+OTHER_SOURCES = ("nvcc-cutlass", "warp", "gpuocelot")
+CUDA_BIN = Path(sysconfig.get_path("purelib"), "nvidia/cu13/bin")
+SCRATCH = tempfile.TemporaryDirectory()
 HUGE_BYTES = 50 * 10**6
 
 
@@ -38,21 +50,30 @@ def valid_files() -> dict[str, Input]:
     return {row["path"]: Input(row["path"], CORPUS / row["path"], row["ptxas_args"].split()) for row in rows}
 
 
+@cache
 def single_inputs() -> list[Input]:
     files = valid_files()
     chosen = [files[path]._replace(name=name) for name, path in TUNED.items()]
     for source in OTHER_SOURCES:
         theirs = (each for path, each in files.items() if path.startswith(source))
         chosen.append(max(theirs, key=lambda each: each.megabytes)._replace(name=source))
-    return chosen
+    compiled = Path(SCRATCH.name, "untuned.ptx")
+    source = Path(__file__).with_name("untuned.cu")
+    subprocess.run([CUDA_BIN / "nvcc", "-ptx", "-arch=sm_89", source, "-o", compiled], check=True)
+    return [*chosen, Input("untuned", compiled, ["-arch=compute_89", "-c"])]
 
 
-def huge_input(folder: Path) -> Input:
+def crate_inputs() -> list[Input]:
+    return [valid_files()[path]._replace(name=Path(path).stem) for path in FOR_THE_CRATE]
+
+
+def huge_input() -> Input:
     """The large input, with its kernels repeated under new names."""
     large = valid_files()[TUNED["large"]]
     kernels = [(each.name, ptx_ts.unparse(each)) for each in ptx_ts.parse_file(large.path).kernels]
-    with open(folder / "huge.ptx", "w", encoding="utf-8") as file:
+    path = Path(SCRATCH.name, "huge.ptx")
+    with open(path, "w", encoding="utf-8") as file:
         file.write(large.path.read_text(encoding="utf-8"))
         while (suffix := file.tell()) < HUGE_BYTES:
             file.writelines(text.replace(name, f"{name}_{suffix}") + "\n" for name, text in kernels)
-    return Input("huge", folder / "huge.ptx", large.ptxas_arguments)
+    return Input("huge", path, large.ptxas_arguments)

@@ -1,6 +1,6 @@
 """Time every command and the main calls beside their peers, and print the tables of docs/performance.md.
 
-    pip install -e '.[bench]' && PTX_CORPUS=… python benchmarks/run.py [TABLE]…
+    pip install '.[bench]' && PTX_CORPUS=… python benchmarks/run.py [TABLE]…
 
 A ratio is the peer's time over ours, so one below 1 is a row that we lose. The crate needs `cargo`.
 """
@@ -9,7 +9,6 @@ import os
 import subprocess
 import sys
 import sysconfig
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,13 +16,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from calls import CALLS
-from inputs import Input, huge_input, single_inputs, valid_files
+from inputs import CUDA_BIN, Input, crate_inputs, huge_input, single_inputs, valid_files
 
 import ptx_ts
 
 HERE = Path(__file__).parent
 PTX_TS = Path(sysconfig.get_path("scripts"), "ptx-ts")
-PTXAS = Path(sysconfig.get_path("purelib"), "nvidia/cu13/bin/ptxas")
+PTXAS = CUDA_BIN / "ptxas"
 MMA = '(instruction opcode: "mma")'
 # Peak memory is inherited through fork, so a small process starts each command and reports on it.
 LAUNCHER = """
@@ -53,7 +52,7 @@ def launch(command: Sequence[object], stdout: int) -> tuple[Cost, int, bytes]:
 def process(*command: object) -> Cost:
     """The best of several runs of a whole process, which must succeed."""
     costs: list[Cost] = []
-    while (spent := sum(each.seconds for each in costs)) < 1 or (len(costs) < 3 and spent < 10):
+    while (spent := sum(each.seconds for each in costs)) < 0.5 or (len(costs) < 3 and spent < 4):
         cost, status, _ = launch(command, subprocess.DEVNULL)
         assert status == 0 or (status == 1 and command[1] in ("query", "find")), command
         costs.append(cost)
@@ -97,12 +96,12 @@ def parse_table() -> None:
         return each.name, f"{each.megabytes:.3f}", tree, ours, pyptx, crate, *ratios
 
     head = "Input", "MB", "Syntax tree", "AST", "pyptx", "Crate", "Tree/pyptx", "AST/pyptx", "AST/crate"
-    table("Text to tree, on one core", head, map(row, single_inputs()))
+    table("Text to tree, on one core", head, map(row, single_inputs() + crate_inputs()))
 
 
 def calls_table() -> None:
     names = [name for name in CALLS if name not in ("syntax tree", "pyptx")]
-    rows = ((each.name, *(call(name, each) for name in names)) for each in single_inputs()[:6])
+    rows = ((each.name, *(call(name, each) for name in names)) for each in single_inputs()[1:4])
     table("Calls of the API, on one core", ("Input", *names), rows)
 
 
@@ -178,22 +177,20 @@ def query_table() -> None:
 def huge_table() -> None:
     large = single_inputs()[3]
     kernel = first_kernel(large)
-    with tempfile.TemporaryDirectory() as folder:
-        huge = huge_input(Path(folder))
+    huge = huge_input()
 
-        def row(name: str, small: Sequence[object], big: Sequence[object]) -> Sequence[object]:
-            before, cost = process(*small), process(*big)
-            size = huge.megabytes * (2 if name == "diff" else 1)
-            slowdown = (cost.seconds / huge.megabytes) / (before.seconds / large.megabytes)
-            return f"`{name}`", cost, f"{cost.megabytes / size:.1f}x", f"{slowdown:.1f}x"
+    def row(name: str, small: Sequence[object], big: Sequence[object]) -> Sequence[object]:
+        before, cost = process(*small), process(*big)
+        size = huge.megabytes * (2 if name == "diff" else 1)
+        slowdown = (cost.seconds / huge.megabytes) / (before.seconds / large.megabytes)
+        return f"`{name}`", cost, f"{cost.megabytes / size:.1f}x", f"{slowdown:.1f}x"
 
-        smaller = commands(large, kernel)
-        rows = [
-            row(name, [PTX_TS, *smaller[name]], [PTX_TS, *big])
-            for name, big in commands(huge, kernel).items()
-        ]
-        head = "Command", "Cost", "Memory over input", "Time for a byte, over that at 5 MB"
-        table(f"A module of {huge.megabytes:.0f} MB", head, [*rows, row("ptxas", ptxas(large), ptxas(huge))])
+    smaller = commands(large, kernel)
+    rows = [
+        row(name, [PTX_TS, *smaller[name]], [PTX_TS, *big]) for name, big in commands(huge, kernel).items()
+    ]
+    head = "Command", "Cost", "Memory over input", "Time for a byte, over that at 5 MB"
+    table(f"A module of {huge.megabytes:.0f} MB", head, [*rows, row("ptxas", ptxas(large), ptxas(huge))])
 
 
 TABLES: dict[str, Callable[[], None]] = {
