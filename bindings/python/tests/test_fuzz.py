@@ -1,6 +1,6 @@
 """The chain of parse, check, format and parse again, on damaged text."""
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import ptx_ts
@@ -56,5 +56,7 @@ def run_chain(text):
 
 @settings(max_examples=1500)
 @given(damaged_texts())
+@example('//\n#1 "",')
+@example("//\n.b4%a,")
 def test_the_chain(text):
     run_chain(text)

@@ -117,11 +117,7 @@ class _Unparser:
                 )
                 if text.startswith(("\n", "\r\n")):
                     leading, text = text, ""
-            if (
-                not at_file_start
-                and (open_comment or not follows_its_neighbour)
-                and not _starts_line(leading)
-            ):
+            if not (at_file_start or follows_its_neighbour or _starts_line(leading)):
                 styled = isinstance(container, Module) or not layout.read_count
                 blank = (
                     styled
