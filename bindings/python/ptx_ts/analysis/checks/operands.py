@@ -1,13 +1,13 @@
 """What each operand means in a scope."""
 
 from collections.abc import Hashable
-from functools import lru_cache
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 from ... import isa
 from ...ast.arguments import to_arg
 from ...ast.instruction import Instruction
+from ...ast.lift_values import REGISTER_BATCH, registers
 from ...ast.symbols import names_in
 from ...ast.values import Address, Arguments, Constant, Guard, Name, Operand, Pair, Selection, Vector
 from .constants import fault_in, terms
@@ -25,12 +25,6 @@ _MAX_MEMBERS = 2**14
 _LONGEST_PREFIX = 16
 # A compiler uses most of the registers that it declares, but a range can have billions.
 _MEMBERS_PER_STATEMENT = 4
-
-
-@lru_cache(maxsize=16)
-def _members(prefix: str) -> list[Name]:
-    """The first names of any range with this prefix. Callers add those that they need."""
-    return []
 
 
 class Meanings(Known):
@@ -100,9 +94,8 @@ class Meanings(Known):
             return
         count = min(count, self._allowance, _MAX_MEMBERS)
         self._allowance -= count
-        members = _members(prefix)
-        known = len(members)
-        members[known:count] = [Name(f"{prefix}{number}") for number in range(known, count)]
+        stem = prefix.encode()
+        members = chain(*[registers(stem, n).values() for n in range(count // REGISTER_BATCH + 1)])
         self.update(zip(members, repeat(found, count), strict=False))
 
     def _learn(self, pattern: Hashable, operand: Operand) -> Meaning:
