@@ -36,7 +36,7 @@ class WorkerError(PtxError):
 
 def map_paths(
     function: Callable[[str], T],
-    paths: Iterable[str | os.PathLike[str]],
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     *,
     executor: Executor | None = None,
     jobs: int | None = None,
@@ -47,7 +47,7 @@ def map_paths(
     The work goes to `executor` if one is given, and otherwise to up to `jobs` processes (default: one for
     each core). An exception of `function` is raised here, with a note that names the file.
     """
-    files = list(expand(paths, globs))
+    files = list(expand([paths] if isinstance(paths, str | os.PathLike) else paths, globs))
     if executor is not None:
         return _map_on(executor, function, files)
     return map_files(function, files, jobs, _raise)

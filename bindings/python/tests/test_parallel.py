@@ -30,7 +30,7 @@ def kernel_names(results):
 
 @pytest.mark.parametrize("options", [{"jobs": 1}, {"jobs": 2}, {"executor": ThreadPoolExecutor(2)}])
 def test_results_come_in_order(files, tmp_path, options):
-    results = ptx_ts.map_paths(ptx_ts.parse_file, [tmp_path], **options)
+    results = ptx_ts.map_paths(ptx_ts.parse_file, tmp_path, **options)
     assert kernel_names(results) == [(path, f"k{number}") for number, path in enumerate(files)]
 
 

@@ -77,7 +77,10 @@ def _elect(old: Lines, new: Lines) -> Renaming:
     votes = Counter(_symbol_pairs(old, new, certain))
     renaming: Renaming = {}
     taken: set[int] = set()
-    for (mine, theirs), _ in votes.most_common():  # in a tie, the earlier line wins
+    # In a tie, a symbol keeps its name, or else the earlier line wins.
+    for mine, theirs in sorted(
+        votes, key=lambda link: (-votes[link], old.names[link[0]] != new.names[link[1]])
+    ):
         if mine not in renaming and theirs not in taken:
             renaming[mine] = theirs
             taken.add(theirs)

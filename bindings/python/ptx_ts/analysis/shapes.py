@@ -7,7 +7,7 @@ from typing import Any
 from ..ast import directives as d
 from ..ast.declarations import Parameter, Variable, VariableDeclaration
 from ..ast.instruction import Instruction
-from ..ast.node import Node, Statement
+from ..ast.node import Node, Statement, unchecked
 from ..ast.structure import Definition, Function, FunctionPrototype, Module, Prototype
 from ..ast.symbols import Declaration, range_member
 from ..ast.values import Address, Constant, Name
@@ -35,6 +35,8 @@ class Lines:
         self.nodes: list[Statement | tuple[Statement, Node | str]] = []
         """For each line, its statement, together with the part to show if that is not all of it."""
         self.declarations: list[Declaration] = []
+        """For each symbol."""
+        self.names: list[str] = []
         """For each symbol."""
         self.idle_labels: set[int] = set()
         """The lines before which an unused label stands."""
@@ -80,6 +82,7 @@ class Lines:
         symbol = self._symbols.setdefault((declaration, number * is_register), len(self.declarations))
         if symbol == len(self.declarations):
             self.declarations.append(declaration)
+            self.names.append(name)
         return ("register" if is_register else (declaration.kind, number)), (symbol,)
 
     def _add(self, filled: Filled, node: Statement | tuple[Statement, Node | str]) -> None:
@@ -110,7 +113,7 @@ class Lines:
                     if variable.space != ".reg" or variable.initializer is not None:
                         self._add(view.declared(variable), (statement, variable))
             case d.Label(name):
-                shape, symbols = view[Name(name)]
+                shape, symbols = view[unchecked(Name, name)]
                 self._add(((d.Label, shape), symbols), statement)
             case d.BranchTargets(name) | d.CallTargets(name):
                 counts = tuple(each.count for each in statement.targets if isinstance(each, d.NameRange))
@@ -120,7 +123,7 @@ class Lines:
                 self._add(filled, statement)
             case d.CallPrototype(name, results, parameters, directives):
                 lists = (tuple(view.declared(each, True) for each in side) for side in (results, parameters))
-                self._add(view.fill((Name(name), directives, *lists)), statement)
+                self._add(view.fill((unchecked(Name, name), directives, *lists)), statement)
             case d.Target(names):
                 if others := tuple(name for name in names if name != "debug"):
                     self._add(((d.Target, others), ()), statement)
@@ -169,7 +172,11 @@ class _View(dict[Node, Filled]):
 
     def declared(self, storage: Variable | Parameter, nameless: bool = False) -> Filled:
         """A declaration, with a hole for the name that it declares."""
-        name = None if nameless else Name(storage.name + "0" * (getattr(storage, "count", None) is not None))
+        name = (
+            None
+            if nameless
+            else unchecked(Name, storage.name + "0" * (getattr(storage, "count", None) is not None))
+        )
         shape, symbols = self[name] if name else (None, ())
         fields = storage.field_values()[1:]
         if getattr(storage, "initializer", None) is None:

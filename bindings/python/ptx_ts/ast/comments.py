@@ -11,7 +11,7 @@ COMMENT = re.compile(_COMMENT, re.DOTALL)
 _LEXEME = re.compile(
     rf"(?P<gap>(?:[\s\0\x1a]|{_COMMENT})*+)"
     r"(?P<word>\.source_begin[ \t\r]*\n.*?(?<=\n)[ \t]*\.source_end(?=[ \t\r]*(?:\n|\Z))"
-    r"|\"[^\"]*\"|[.%]*[\w$]+|.|\Z)",
+    r"|\"[^\"]*\"|\.const\[\d+\]|[.%]*[\w$]+|.|\Z)",
     re.DOTALL,
 )
 _INDENTED_LINE = re.compile(r"\n[ \t]+(?=\.)")
@@ -70,7 +70,7 @@ def carry_over(old: str, new: str, indent: str, keep_blanks: bool) -> str:
         ):
             gaps[partner] = gap
         elif has_comment:
-            place = _comment_place(after, anchor)
+            place = anchor if same_neighbours else _comment_place(after, anchor)
             place += after[place].word == "," and before[index].word != ","  # a list has grown
             stranded[place] = stranded.get(place, "") + gap
         if partner is not None:
@@ -82,8 +82,6 @@ def carry_over(old: str, new: str, indent: str, keep_blanks: bool) -> str:
 
 def _comment_place(new: list[Lexeme], anchor: int) -> int:
     """A comment goes neither before the first word, nor inside a word such as `.shared::cta` or `<<`."""
-    if [each.word for each in new[1:]] == [":", ""]:  # a label
-        return 1
     place = max(anchor, 1)
     while (
         place < len(new) - 1
@@ -110,7 +108,12 @@ def _line_up(old: list[str], new: list[str]) -> dict[int, int]:
     """For each word of `old` that `new` has too, its index there."""
     shorter = min(len(old), len(new))
     head = next((index for index in range(shorter) if old[index] != new[index]), shorter)
-    tail = next((index for index in range(shorter - head) if old[~index] != new[~index]), shorter - head)
+    tail = next((index for index in range(shorter) if old[~index] != new[~index]), shorter)
+    # Parameters start alike. Where one was removed, what is left of the list is its end.
+    if len(new) < len(old):
+        head = min(head, shorter - tail)
+    else:
+        tail = min(tail, shorter - head)
     partners = {index: index for index in range(head)}
     partners |= {len(old) - back: len(new) - back for back in range(1, tail + 1)}
     middles = old[head : len(old) - tail], new[head : len(new) - tail]

@@ -10,7 +10,7 @@ from .. import isa
 from . import directives as d
 from .declarations import Parameter, Storage, Variable, VariableDeclaration
 from .instruction import Instruction, assemble
-from .node import Node, Statement
+from .node import Node, Statement, unchecked
 from .structure import Block, Definition, Kernel, Module, is_architecture
 from .symbols import range_member
 from .traversal import walk
@@ -67,8 +67,8 @@ def set_target(module: Module, target: str) -> Module:
 
 def set_version(module: Module, version: str | tuple[int, int]) -> Module:
     """Change the ISA version, given as "8.5" or `(8, 5)`, or add one."""
-    if isinstance(version, str) and not re.fullmatch(r"\d+\.\d+", version):
-        raise ValueError(f"{version!r} is not a version such as 8.5")
+    if not (isinstance(version, tuple) or (isinstance(version, str) and re.fullmatch(r"\d+\.\d+", version))):
+        raise ValueError(f'{version!r} is not a version such as "8.5" or (8, 5)')
     major, minor = isa.parse_version(version) if isinstance(version, str) else version
     if module.version is None:
         return _insert(module, 0, d.VersionDirective(major, minor))
@@ -118,7 +118,7 @@ def strip_debug(module: Module) -> Module:
                     kept.append(statement)
         return tuple(kept)
 
-    loose = Block(tuple(each for each in module.statements if not isinstance(each, Definition)))
+    loose = unchecked(Block, tuple(each for each in module.statements if not isinstance(each, Definition)))
     return module._with({"statements": keep(module.statements, _jump_targets(loose))})
 
 

@@ -12,7 +12,7 @@ from .. import isa
 from ..isa import Form, Mnemonic, Signature
 from ..sources.source import Span
 from .locations import Location, Provenance
-from .node import Node, Origin, Statement
+from .node import Node, Origin, Statement, unchecked
 from .values import Address, Arguments, Element, Guard, Operand, Pair, Vector
 
 Parts = tuple[Mnemonic, tuple[Operand, ...], Guard | None]
@@ -24,6 +24,10 @@ _SHAPES: dict[type, str] = {Vector: "{", Address: "[", Element: "[", Pair: "|", 
 
 class _Builder(StructMeta):
     """Calling a class builds a checked instruction. The constructor of the struct serves only `assemble`."""
+
+    @property
+    def __match_args__(cls) -> tuple[str, ...]:  # type: ignore[override]
+        return Instruction.fields
 
     @property
     def __signature__(cls) -> Any:
@@ -184,7 +188,7 @@ def assemble(
     from .. import ops
 
     name = parts[0].class_name
-    instruction: Instruction = StructMeta.__call__(
+    instruction: Instruction = unchecked(
         getattr(ops, name) if name else Instruction, *parts, provenance, start, length
     )
     return instruction

@@ -16,7 +16,7 @@ from .lift_instructions import MNEMONICS, lift_instruction
 from .lift_statements import Fields, PlaceholderInSize, function_extras, plain_statement, signature
 from .lift_values import Values
 from .locations import LineTable, Provenance
-from .node import Origin, PlainStatement, Statement
+from .node import Origin, PlainStatement, Statement, unchecked
 from .structure import Block, Definition, Error, Function, Kernel
 
 _INSTRUCTION = LANGUAGE.id_for_node_kind("instruction", True)
@@ -123,7 +123,7 @@ class Lifter:
             cls, fields = (None, ()) if kind in _NO_STATEMENTS else plain_statement(self._values, node)
         except PlaceholderInSize:
             cls, fields = Error, (self._error(*node.byte_range).text,)
-        found = cls and cls(*fields), fields
+        found = cls and unchecked(cls, *fields), fields
         if text:
             self._known[text] = found
         return found
@@ -147,7 +147,7 @@ class Lifter:
         else:
             cls, fields = self._definition(node)
         values.depth -= 1
-        return cls(*fields, origin=self._origin(*node.byte_range, fields))
+        return unchecked(cls, *fields, origin=self._origin(*node.byte_range, fields))
 
     def _definition(self, node: Syntax) -> tuple[type[PlainStatement], Fields]:
         _, base, lines, _ = self._provenance
@@ -187,17 +187,17 @@ class Lifter:
         last = inside[count - 1].origin if count else None
         end = last.end if last else body_origin.start + 1
         kept = (inside[:count],)
-        body = Block(*kept, origin=Origin(origin.source, body_origin.start, end, kept))
+        body = unchecked(Block, *kept, origin=Origin(origin.source, body_origin.start, end, kept))
         fields: Fields = tuple(body if each is statement.body else each for each in origin.values)
         return [
-            type(statement)(*fields, origin=Origin(origin.source, origin.start, end, fields)),
+            unchecked(type(statement), *fields, origin=Origin(origin.source, origin.start, end, fields)),
             *inside[count:],
         ]
 
     def _error(self, start: int, end: int) -> Error:
         base = self._provenance.base
         text = self._source.text(base + start, base + end)
-        return Error(text, origin=self._origin(start, end, (text,)))
+        return unchecked(Error, text, origin=self._origin(start, end, (text,)))
 
     def _origin(self, start: int, end: int, fields: Fields) -> Origin:
         source, base = self._provenance[:2]

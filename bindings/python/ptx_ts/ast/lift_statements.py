@@ -13,7 +13,7 @@ from . import directives as d
 from .constants import integer_value
 from .declarations import Attribute, NamelessDeclaration, Parameter, Pointer, Variable, VariableDeclaration
 from .lift_values import Values
-from .node import PlainStatement
+from .node import PlainStatement, unchecked
 from .structure import FunctionPrototype, KernelPrototype
 
 Fields = tuple[Any, ...]
@@ -60,7 +60,7 @@ def _named(values: Values, node: Syntax | None, lift: Callable[[Values, Syntax],
 
 def _attributes(values: Values, node: Syntax) -> tuple[Attribute, ...]:
     def attribute(values: Values, node: Syntax) -> Attribute:
-        return Attribute(values.text(node, "name"), _all(values, node, "value", _integer))
+        return unchecked(Attribute, values.text(node, "name"), _all(values, node, "value", _integer))
 
     return tuple(
         each
@@ -98,7 +98,8 @@ def _declaration(values: Values, node: Syntax) -> Fields:
     storage, _ = _storage(values, node)
 
     def variable(values: Values, node: Syntax) -> Variable:
-        return Variable(
+        return unchecked(
+            Variable,
             values.text(node, "name"),
             dimensions=_dimensions(values, node),
             count=_number(values, node, "count"),
@@ -125,8 +126,9 @@ def _new_parameter(values: Values, node: Syntax) -> Parameter:
     if ptr := node.child_by_field_name("pointer"):
         alignment = ptr.child_by_field_name("alignment")
         space = values.text(ptr, "space") or values.text(ptr, "type")
-        pointer = Pointer(space, alignment and _number(values, alignment, "value"))
-    return Parameter(
+        pointer = unchecked(Pointer, space, alignment and _number(values, alignment, "value"))
+    return unchecked(
+        Parameter,
         values.text(node, "name"),
         dimensions=_dimensions(values, node),
         pointer=pointer,
@@ -141,16 +143,16 @@ def _parameters(values: Values, node: Syntax, name: str) -> tuple[Parameter, ...
 
 def _literal(values: Values, node: Syntax) -> Any:
     if node.type == "metadata_value":
-        return d.MetadataValue(values.text(node, "type"), _number(values, node, "value"))
+        return unchecked(d.MetadataValue, values.text(node, "type"), _number(values, node, "value"))
     return _string(values, node) if node.type == "string" else _integer(values, node)
 
 
 def _tuning(values: Values, node: Syntax) -> d.Tuning | d.Pragma:
     arguments = _all(values, node, "value", _literal)
     return (
-        d.Pragma(arguments)
+        unchecked(d.Pragma, arguments)
         if node.type == "pragma_directive"
-        else d.Tuning(values.text(node, "name"), arguments)
+        else unchecked(d.Tuning, values.text(node, "name"), arguments)
     )
 
 
@@ -173,7 +175,7 @@ def function_extras(values: Values, node: Syntax) -> Fields:
 def _targets(values: Values, node: Syntax) -> Fields:
     def target(values: Values, node: Syntax) -> Any:
         if node.type == "name_range":
-            return d.NameRange(values.text(node, "name"), _number(values, node, "count"))
+            return unchecked(d.NameRange, values.text(node, "name"), _number(values, node, "count"))
         return values.lift(node)
 
     return values.text(node, "name"), _all(values, node, "target", target)
@@ -191,8 +193,8 @@ def _position(values: Values, node: Syntax) -> Fields:
 
 def _loc(values: Values, node: Syntax) -> Fields:
     call = node.child_by_field_name("inlined_at")
-    return *_position(values, node), call and d.InlinedAt(
-        values.field(node, "function_name"), *_position(values, call)
+    return *_position(values, node), call and unchecked(
+        d.InlinedAt, values.field(node, "function_name"), *_position(values, call)
     )
 
 
@@ -216,15 +218,18 @@ def _data(values: Values, node: Syntax) -> Fields:
 def _code_block(values: Values, node: Syntax) -> d.CodeBlock:
     # The token starts with the rest of the line of .source_begin.
     text = values.text(node, "text").partition("\n")[2].replace("\r\n", "\n")
-    return d.CodeBlock(
-        _string(values, node.child_by_field_name("language")), _number(values, node, "file"), text
+    return unchecked(
+        d.CodeBlock,
+        _string(values, node.child_by_field_name("language")),
+        _number(values, node, "file"),
+        text,
     )
 
 
 def _metadata(values: Values, node: Syntax) -> d.Metadata | d.MetadataDomain:
     if node.type == "metadata_domain":
-        return d.MetadataDomain(_number(values, node, "value"))
-    return d.Metadata(_number(values, node, "index"), _all(values, node, "value", _literal))
+        return unchecked(d.MetadataDomain, _number(values, node, "value"))
+    return unchecked(d.Metadata, _number(values, node, "index"), _all(values, node, "value", _literal))
 
 
 def _version(values: Values, node: Syntax) -> Fields:
@@ -259,6 +264,6 @@ def plain_statement(values: Values, node: Syntax) -> tuple[type[PlainStatement],
     if node.type == "dwarf_directive" and (flags := node.child_by_field_name("flags")):
         return d.DwarfSection, (values.text(node, "name"), _string(values, flags))
     if node.type == "variable_declaration" and not node.child_by_field_name("variable"):
-        return NamelessDeclaration, NamelessDeclaration(**_storage(values, node)[0]).field_values()
+        return NamelessDeclaration, unchecked(NamelessDeclaration, **_storage(values, node)[0]).field_values()
     cls, fields = _STATEMENTS[node.type]
     return cls, fields(values, node)

@@ -11,6 +11,7 @@ from .. import limits
 from ..syntax.parser import LANGUAGE
 from ..text import decode
 from . import values as v
+from .node import unchecked
 
 OPERAND, _BASE, _OFFSET = (LANGUAGE.field_id_for_name(name) or 0 for name in ("operand", "base", "offset"))
 _NUMBERED = re.compile(rb"(%[rfph][dsqh]?)(0|[1-9][0-9]{0,3})")
@@ -51,7 +52,7 @@ class Values(dict[bytes, Any]):
             base = left and (self.get(left) or self._word(left))
             offset = right and (self.get(right) or self._word(right))
             plain = type(base) is v.Name and text[-1] == 93 and (isinstance(offset, v.Constant) or not plus)
-            return v.Address(base or None, offset or None) if plain else None
+            return unchecked(v.Address, base or None, offset or None) if plain else None
         return self._word(text)
 
     def _word(self, text: bytes) -> Any:
@@ -61,7 +62,11 @@ class Values(dict[bytes, Any]):
         if text.isdigit():
             return self._integers[text]
         word = text.decode("latin-1")
-        return v.Name(word) if word.lstrip("%$").isidentifier() and word not in ("_", "WARP_SZ") else None
+        return (
+            unchecked(v.Name, word)
+            if word.lstrip("%$").isidentifier() and word not in ("_", "WARP_SZ")
+            else None
+        )
 
     def lift(self, node: Syntax) -> Any:
         start, end = node.byte_range
@@ -84,7 +89,7 @@ class Values(dict[bytes, Any]):
     def _lift_new(self, node: Syntax, text: bytes) -> Any:
         kind = node.type
         if leaf := _LEAVES.get(kind):
-            value = leaf(decode(text))
+            value: Any = unchecked(leaf, decode(text))
         else:
             self.depth += 1
             if self.depth > limits.MAX_DEPTH:
@@ -124,20 +129,24 @@ def registers(prefix: bytes, batch: int) -> dict[bytes, v.Name]:
     """Compilers number their registers without gaps, so making neighbours together saves a call for each."""
     numbers = range(batch * REGISTER_BATCH, (batch + 1) * REGISTER_BATCH)
     texts = [b"%b%d" % (prefix, number) for number in numbers]
-    return dict(zip(texts, map(v.Name, map(bytes.decode, texts)), strict=True))
+    return dict(zip(texts, (unchecked(v.Name, text.decode()) for text in texts), strict=True))
 
 
 class _Integers(dict[bytes, v.Integer]):
     def __missing__(self, text: bytes) -> v.Integer:
-        self[text] = integer = v.Integer(text.strip().decode())
+        self[text] = integer = unchecked(v.Integer, text.strip().decode())
         return integer
 
 
 def _address(values: Values, node: Syntax) -> v.Address:
     base, offset = node.child_by_field_id(_BASE), node.child_by_field_id(_OFFSET)
     indices = () if offset else values.each(node.children_by_field_name("index"))
-    return v.Address(
-        base and values.lift(base), offset and values.lift(offset), indices, _is_unified(values, node)
+    return unchecked(
+        v.Address,
+        base and values.lift(base),
+        offset and values.lift(offset),
+        indices,
+        _is_unified(values, node),
     )
 
 
@@ -147,42 +156,47 @@ def _is_unified(values: Values, node: Syntax) -> bool:
 
 def _initializer_list(values: Values, node: Syntax) -> v.InitializerList:
     elements = values.integers(node.start_byte + 1, node.end_byte - 1)
-    return v.InitializerList(
-        elements or tuple([values.initializer(each) for each in node.named_children if not each.is_extra])
+    return unchecked(
+        v.InitializerList,
+        elements or tuple([values.initializer(each) for each in node.named_children if not each.is_extra]),
     )
 
 
-_LEAVES: dict[str, Callable[[str], Any]] = {
+_LEAVES: dict[str, type] = {
     "identifier": v.Name,
     "placeholder": v.Name,
     "integer": v.Integer,
     "float": v.Float,
     "section_name": v.SectionName,
-    "sink": lambda _: v.Sink(),
 }
 
 _BRANCHES: dict[str, Callable[[Values, Syntax], Any]] = {
     "address": _address,
-    "vector": lambda s, n: v.Vector(s.elements(n)),
-    "argument_list": lambda s, n: v.Arguments(s.elements(n)),
-    "guard": lambda s, n: v.Guard(s.field(n, "predicate"), any(child.type == "!" for child in n.children)),
-    "selection": lambda s, n: v.Selection(s.field(n, "value"), s.text(n, "selector")),
-    "pair": lambda s, n: v.Pair(s.field(n, "first"), s.field(n, "second")),
-    "negation": lambda s, n: v.Negation(s.text(n, "operator"), s.field(n, "value")),
-    "offset_expression": lambda s, n: v.Offset(s.field(n, "base"), s.field(n, "offset")),
-    "array_element": lambda s, n: v.Element(s.field(n, "array"), s.field(n, "index"), _is_unified(s, n)),
-    "unary_expression": lambda s, n: v.Unary(s.text(n, "operator"), s.field(n, "value")),
-    "binary_expression": lambda s, n: v.Binary(
-        s.field(n, "left"), s.text(n, "operator"), s.field(n, "right")
+    "sink": lambda s, n: unchecked(v.Sink),
+    "vector": lambda s, n: unchecked(v.Vector, s.elements(n)),
+    "argument_list": lambda s, n: unchecked(v.Arguments, s.elements(n)),
+    "guard": lambda s, n: unchecked(
+        v.Guard, s.field(n, "predicate"), any(child.type == "!" for child in n.children)
     ),
-    "conditional_expression": lambda s, n: v.Conditional(*s.each(n.named_children)),
-    "cast_expression": lambda s, n: v.Cast(s.text(n, "type"), s.field(n, "value")),
+    "selection": lambda s, n: unchecked(v.Selection, s.field(n, "value"), s.text(n, "selector")),
+    "pair": lambda s, n: unchecked(v.Pair, s.field(n, "first"), s.field(n, "second")),
+    "negation": lambda s, n: unchecked(v.Negation, s.text(n, "operator"), s.field(n, "value")),
+    "offset_expression": lambda s, n: unchecked(v.Offset, s.field(n, "base"), s.field(n, "offset")),
+    "array_element": lambda s, n: unchecked(
+        v.Element, s.field(n, "array"), s.field(n, "index"), _is_unified(s, n)
+    ),
+    "unary_expression": lambda s, n: unchecked(v.Unary, s.text(n, "operator"), s.field(n, "value")),
+    "binary_expression": lambda s, n: unchecked(
+        v.Binary, s.field(n, "left"), s.text(n, "operator"), s.field(n, "right")
+    ),
+    "conditional_expression": lambda s, n: unchecked(v.Conditional, *s.each(n.named_children)),
+    "cast_expression": lambda s, n: unchecked(v.Cast, s.text(n, "type"), s.field(n, "value")),
     "parenthesized_expression": lambda s, n: s.field(n, "value"),
     "initializer_list": _initializer_list,
-    "field_initializer": lambda s, n: v.FieldInitializer(s.text(n, "name"), s.field(n, "value")),
-    "generic_address": lambda s, n: v.Generic(s.field(n, "name")),
-    "mask_expression": lambda s, n: v.Mask(s.field(n, "mask"), s.field(n, "value")),
-    "label_difference": lambda s, n: v.LabelDifference(s.field(n, "left"), s.field(n, "right")),
+    "field_initializer": lambda s, n: unchecked(v.FieldInitializer, s.text(n, "name"), s.field(n, "value")),
+    "generic_address": lambda s, n: unchecked(v.Generic, s.field(n, "name")),
+    "mask_expression": lambda s, n: unchecked(v.Mask, s.field(n, "mask"), s.field(n, "value")),
+    "label_difference": lambda s, n: unchecked(v.LabelDifference, s.field(n, "left"), s.field(n, "right")),
 }
 
 # Text that reads as something else in another place: `{1}`, `(1)`. These are not shared.

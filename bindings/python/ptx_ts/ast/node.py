@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from functools import cache
 from operator import is_
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
-from msgspec import Struct, structs
+from msgspec import Struct, StructMeta, structs
 
 from ..sources.source import Source, Span
 
@@ -124,7 +124,24 @@ class Statement(Node):
         return origin.source.span(origin.start, origin.end) if origin and self.is_untouched else None
 
 
-class _Record(Struct, frozen=True, gc=False):  # immutable nodes cannot form a cycle
+if TYPE_CHECKING:
+    N = TypeVar("N")
+
+    def unchecked(cls: type[N], /, *by_position: Any, **by_name: Any) -> N:
+        """A node from fields that are known to be right. Calling the class would check them."""
+
+else:
+    unchecked = StructMeta.__call__
+
+
+class _Checking(StructMeta):
+    def __call__(cls, *by_position: Any, **by_name: Any) -> Any:
+        from .validation import checked_node
+
+        return checked_node(StructMeta.__call__(cls, *by_position, **by_name))
+
+
+class _Record(Struct, metaclass=_Checking, frozen=True, gc=False):  # immutable nodes cannot form a cycle
     def __init_subclass__(cls) -> None:
         # msgspec has not yet set __struct_fields__, so the fields are worked out on first use.
         cls.fields = _Fields()  # type: ignore[attr-defined]
@@ -139,6 +156,13 @@ class _Fields:
 
 class Value(Node, _Record, frozen=True, gc=False, cache_hash=True):
     """A node without a place, such as an operand. Equal ones in a module are one shared object."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (type(self), *structs.astuple(self))
+
+
+def _restore(cls: type, *fields: Any) -> Any:
+    return unchecked(cls, *fields)
 
 
 class PlainStatement(Statement, _Record, frozen=True, kw_only=True, eq=False, gc=False):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ..diagnostic import Diagnostic, PtxSyntaxError, syntax_diagnostics
 from ..exceptions import InputError
+from ..sources.paths import expand
 from ..sources.reading import read_file, read_sources, sources_of
 from ..sources.source import File, Source
 from ..sources.writing import write_atomically
@@ -14,7 +15,7 @@ from ..syntax.parser import parse_pieces
 from ..text import encode
 from .instruction import Instruction
 from .lift import Lifter
-from .node import Node, Origin, Statement
+from .node import Node, Origin, Statement, unchecked
 from .structure import Module
 from .values import Operand
 
@@ -39,13 +40,17 @@ def parse_file(path: Path, *, tolerant: bool = False) -> Module:
 
 
 def modules(path: Path, *, tolerant: bool = False) -> Iterator[Module]:
-    """Each module of a PTX file, a cuobjdump listing or a binary, or each `asm()` of a CUDA source."""
-    with _naming(path):
-        sources = read_sources(os.fspath(path))
-    for source in sources:
-        with _naming(path):
-            module = parse_source(source, tolerant=tolerant)
-        yield module
+    """Each module of a PTX file, a cuobjdump listing or a binary, or each `asm()` of a CUDA source.
+
+    A folder or a glob gives those of its PTX files.
+    """
+    for file in expand([path]):
+        with _naming(file):
+            sources = read_sources(file)
+        for source in sources:
+            with _naming(file):
+                module = parse_source(source, tolerant=tolerant)
+            yield module
 
 
 def parse_source(source: Source, *, tolerant: bool = False) -> Module:
@@ -67,7 +72,7 @@ def read_module(source: Source, diagnose: bool = True) -> tuple[Module, list[Dia
                 errors += syntax_diagnostics(source, piece)
         del lifter  # or the collector's first run would scan its caches
     fields = (tuple(statements),)
-    return Module(*fields, origin=Origin(source, 0, len(source.data), fields)), errors
+    return unchecked(Module, *fields, origin=Origin(source, 0, len(source.data), fields)), errors
 
 
 def parse_statements(text: str | bytes) -> list[Statement]:

@@ -11,7 +11,7 @@ from .. import limits
 from ..exceptions import InputError
 from . import declarations, directives, structure, values
 from .instruction import Instruction
-from .node import Node, PlainStatement, Statement, Value
+from .node import Node, PlainStatement, Statement, Value, unchecked
 from .parsing import paused_collector
 from .validation import checked_node
 from .values import Integer, Name
@@ -72,6 +72,8 @@ def from_json(text: str | bytes) -> Node:
     except RecursionError:
         raise limits.too_deep() from None
     except json.JSONDecodeError as error:
+        if error.msg == "Extra data" and error.doc.startswith("{", error.pos):
+            raise InputError("this holds several trees, as from a listing; give one line at a time") from None
         raise InputError(f"this is not JSON: {error}") from None
     except (TypeError, ValueError) as error:
         raise InputError(f"the JSON does not describe a tree: {error}") from None
@@ -149,7 +151,7 @@ def _ascii(value: object) -> object:
 def _leaf(value: object) -> Node:
     if type(value) not in (str, int):
         raise ValueError(f"{value!r:.60} is not a node")
-    return Name(value) if isinstance(value, str) else Integer(str(value))
+    return unchecked(Name, value) if isinstance(value, str) else unchecked(Integer, str(value))
 
 
 def _decode(value: Any, depth: int) -> Any:
@@ -170,6 +172,6 @@ def _decode(value: Any, depth: int) -> Any:
         elif name not in _IGNORED_KEYS:
             raise ValueError(f"{cls.__name__} has no field {name!r:.60}")
     try:
-        return cls(**fields)
+        return Instruction(**fields) if cls is Instruction else unchecked(cls, **fields)
     except TypeError as error:
         raise TypeError(f"{cls.__name__}: {error}") from None

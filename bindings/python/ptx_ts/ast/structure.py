@@ -8,7 +8,7 @@ from typing import Generic, SupportsIndex, TypeVar, overload
 from .declarations import Attribute, Parameter, Variable, VariableDeclaration
 from .directives import AddressSize, Pragma, Target, Tuning, Version, VersionDirective
 from .instruction import Instruction
-from .node import PlainStatement, Statement
+from .node import PlainStatement, Statement, unchecked
 from .spellings import Identifier, Linkage
 
 
@@ -94,7 +94,7 @@ class Definition(Code, frozen=True):
     linkage: Linkage | None = None
     directives: tuple[Tuning | Pragma, ...] = ()
     parenthesized: bool = True
-    body: Block = Block()
+    body: Block = unchecked(Block)
 
     def _statements(self) -> tuple[Statement, ...]:
         return self.body.statements

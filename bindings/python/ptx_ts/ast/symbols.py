@@ -254,7 +254,13 @@ class Symbols:
 
     def uses(self, declaration: Declaration) -> list[Use]:
         """The statements that mention a declaration, in order. Debug information does not count."""
+        if declaration.statement is not None and declaration not in self._own:
+            raise ValueError(f"{declaration!r} is from another Symbols")
         return list(self._uses.get(declaration, ()))
+
+    @cached_property
+    def _own(self) -> set[Declaration]:
+        return {each for first in self.declarations for each in (first, *first.redeclarations)}
 
     @property
     def declarations(self) -> list[Declaration]:

@@ -11,7 +11,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from .node import Node, PlainStatement, Statement
+from .node import Node, PlainStatement, Statement, unchecked
 from .rules import broken_rule
 from .spellings import Identifier
 from .values import Float, Guard, Integer, Name, Operand, Unary
@@ -53,7 +53,7 @@ def checked_changes(node: Node, changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def checked_node(node: Node) -> Node:
-    """A node from a constructor, which checks nothing, with its fields checked."""
+    """A node that may have been made `unchecked`, with its fields checked."""
     if isinstance(node, Statement) and (not isinstance(node, PlainStatement) or node.is_untouched):
         return node  # an instruction checks itself
     fields = _annotations(node)
@@ -149,12 +149,18 @@ def _operand(value: Any, guard: bool) -> Any:
 
         if guard:
             name = value.removeprefix("@")
-            return Guard(Name(name.removeprefix("!")), name.startswith("!"))
-        return Name(value) if _converter(Identifier)(value) is not _REFUSED else parse_operand(value)
+            return unchecked(Guard, unchecked(Name, name.removeprefix("!")), name.startswith("!"))
+        return (
+            unchecked(Name, value) if _converter(Identifier)(value) is not _REFUSED else parse_operand(value)
+        )
     if type(value) is int:
-        return Integer(str(value)) if value >= 0 else Unary("-", Integer(str(-value)))
+        return (
+            unchecked(Integer, str(value))
+            if value >= 0
+            else unchecked(Unary, "-", unchecked(Integer, str(-value)))
+        )
     if type(value) is float:
-        return Float("0d" + struct.pack(">d", value).hex().upper())
+        return unchecked(Float, "0d" + struct.pack(">d", value).hex().upper())
     return value
 
 

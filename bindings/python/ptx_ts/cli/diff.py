@@ -13,7 +13,7 @@ from ..analysis.demangle import demangle, select
 from ..analysis.diff import Change, Line, diff
 from ..analysis.extract import extract_definitions
 from ..ast.structure import Module
-from ..sources.paths import PTX_GLOBS, STDIN, expand
+from ..sources.paths import PTX_GLOBS, STDIN, expand, only_file
 from . import options
 from .records import json_line
 from .runner import Outcome, attempt, finish, show
@@ -85,7 +85,7 @@ def command(old: str, new: str, **chosen: Any) -> None:
 
 
 def _read(modules: list[Module], path: str) -> Outcome:
-    modules += read_modules(path)
+    modules += read_modules(only_file(path))
     return Outcome()
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import click
 
 from ..ast.formatter import format_module
-from ..ast.parsing import parse_source
+from ..ast.parsing import parse, parse_source
 from ..exceptions import InputError
 from ..sources.paths import PTX_GLOBS, STDIN
 from ..sources.reading import read_file, require_plain_ptx
@@ -67,6 +67,8 @@ def _format_file(settings: _Settings, path: str) -> Outcome:
         return Outcome(_diff(file.path, decode(file.data), text, settings.color), found=True)
     if settings.check:
         return Outcome(printable(f"{file.path}: not formatted") + "\n", found=True)
+    if parse(data, tolerant=True) != module:
+        raise InputError("formatting would change the program, so it is left alone; this is a bug in ptx-ts")
     try:
         write_atomically(path, data)
     except OSError as error:

@@ -12,7 +12,7 @@ from ..syntax.highlight import Painter, Token, stretches, tokens
 from ..syntax.parser import parse_pieces, parse_tree, require_shallow
 from ..text import BOM, decode
 from . import options, theme
-from .runner import Outcome, attempt, finish, show
+from .runner import Outcome, finish, run_once
 from .style import failure
 
 
@@ -22,7 +22,7 @@ from .style import failure
 @options.color
 def command(file: str, as_html: bool, color: bool) -> None:
     """Print a file in colour. For a pager, add `--color always | less -R`."""
-    finish(show(attempt(partial(_highlight, as_html, color), file)))
+    finish(run_once(partial(_highlight, as_html, color), file))
 
 
 def _highlight(as_html: bool, color: bool, path: str) -> Outcome:

@@ -12,7 +12,7 @@ import click
 from ..diagnostic import PtxSyntaxError
 from ..exceptions import PtxError
 from ..parallel import WorkerError, map_files
-from ..sources.paths import expand
+from ..sources.paths import expand, only_file
 from ..sources.reading import display_name
 from ..text import encode
 from .style import failure
@@ -73,7 +73,7 @@ def attempt(job: Job, path: str) -> Outcome:
 
 def run_once(job: Job, path: str, output: str = "-") -> Outcome:
     """For a command that takes one input. What it would print goes to the file `output`, if all went well."""
-    outcome = attempt(job, path)
+    outcome = attempt(lambda path: job(only_file(path)), path)
     if output != "-" and not outcome.found and not outcome.failed:
         from ..sources.writing import write_atomically
 

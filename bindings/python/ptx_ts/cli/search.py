@@ -11,6 +11,7 @@ from ..exceptions import QueryError
 from ..sources.paths import CUDA_GLOBS
 from ..sources.reading import display_name, read_sources, skipped_note
 from ..sources.source import File, Source
+from ..syntax.context import function_names
 from . import options
 from .excerpt import excerpt
 from .runner import Outcome, finish, run
@@ -101,7 +102,13 @@ def search(searcher: Searcher, paths: Sequence[str], **chosen: Any) -> Outcome:
     """Print what `searcher`, which must pickle, finds in `paths`. `chosen` holds the `search_options`."""
     settings = Settings(**chosen)
     job = partial(_search_file, searcher, settings)
-    return run(job, paths, settings.globs or CUDA_GLOBS, settings.jobs, stop_when_found=settings.quiet)
+    outcome = run(job, paths, settings.globs or CUDA_GLOBS, settings.jobs, stop_when_found=settings.quiet)
+    if settings.kernels and not (outcome.failed or (outcome.found and settings.quiet)):
+        from .subjects import report_idle
+
+        if report_idle(settings.kernels, outcome.matched) and settings.fail_if_found:
+            return outcome._replace(failed=True)  # a misspelt ban must not pass
+    return outcome
 
 
 def refuse(error: QueryError, text: str, name: str) -> NoReturn:
@@ -134,7 +141,21 @@ def _search_file(searcher: Searcher, settings: Settings, path: str) -> Outcome:
     warning = "has syntax errors, so matches may be missing; `ptx-ts parse` lists them"
     output = "".join(_output(name, hits, settings)) if hits and not settings.quiet else ""
     notes = (warning * damaged, "" if settings.quiet else skipped_note(sources))
-    return Outcome(output, "".join(failure(name, note) for note in notes if note), found=bool(hits))
+    warnings = "".join(failure(name, note) for note in notes if note)
+    return Outcome(output, warnings, found=bool(hits), matched=_matched(settings.kernels, sources, hits))
+
+
+def _matched(globs: Sequence[str], sources: list[Source], hits: list[tuple[Source, Hit]]) -> frozenset[str]:
+    """The globs of `--kernel` that name a function here. If the hits show that of all, nothing is parsed."""
+    if not globs:
+        return frozenset()
+    from .subjects import matching
+
+    matched = matching(globs, list({hit.function or source.function or "" for source, hit in hits}))
+    if matched.issuperset(globs):
+        return matched
+    names = ([source.function] if source.function else function_names(source.data) for source in sources)
+    return matched | matching(globs, [name for each in names for name in each])
 
 
 def _is_selected(source: Source, hit: Hit, globs: Sequence[str]) -> bool:

@@ -30,12 +30,12 @@ def command(editor: str, dry_run: bool, uninstall: bool) -> None:
         click.echo(failure(str(error.path), error), err=True, nl=False)
         raise click.exceptions.Exit(2) from None
     needed = [change for change in changes if change.action != "none"]
-    for change in needed:
-        if not dry_run:
+    if not dry_run:  # all before any output, so that a closed pipe cannot leave it half done
+        for change in needed:
             apply(change)
-        click.echo(printable(f"{_VERBS[change.action][dry_run]} {change.path}"))
-    if not dry_run:
         prune(needed, _EDITORS[editor].root())
+    for change in needed:
+        click.echo(printable(f"{_VERBS[change.action][dry_run]} {change.path}"))
     if not needed:
         click.echo(
             "nothing to remove" if uninstall else f"up to date: {printable(str(_EDITORS[editor].root()))}"

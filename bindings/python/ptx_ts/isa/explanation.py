@@ -7,7 +7,7 @@ from itertools import groupby
 from msgspec import Struct
 
 from .args import Arg
-from .catalog import entries, find_entry
+from .catalog import entries, find_entry, known_modifiers
 from .completion import forms_with
 from .forms import MANUAL, Entry, Form
 from .gating import signature_requirements
@@ -245,6 +245,11 @@ def explain(name: str) -> list[Explanation]:
     if f"%{mnemonic.opcode}" in special_registers():
         return [_register(f"%{name}")]
     problem = judge(mnemonic, None)[0]
+    # The judge looks for one change that makes the mnemonic whole, and a part of one will do here.
+    known = known_modifiers(mnemonic.opcode)
+    for modifier in mnemonic.modifiers:
+        if modifier not in known and (similar := closest(modifier, known)):
+            raise LookupError(f"{mnemonic.opcode} has no modifier {modifier}; did you mean {similar}?")
     guess = None if problem.help else suggest_instruction(name)
     hint = problem.help or (f"did you mean {guess}?" if guess else "")
     raise LookupError(f"{problem.message}; {hint}" if hint else problem.message)

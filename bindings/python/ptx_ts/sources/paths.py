@@ -4,6 +4,8 @@ import fnmatch
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..exceptions import InputError
+
 STDIN = "-"
 PTX_GLOBS = ("*.ptx",)
 CUDA_GLOBS = ("*.ptx", "*.cu", "*.cuh")
@@ -20,6 +22,14 @@ def expand(paths: Iterable[str | os.PathLike[str]], globs: Sequence[str] = PTX_G
                 yield from _search(found, found, globs)
             else:
                 yield found
+
+
+def only_file(path: str, globs: Sequence[str] = PTX_GLOBS) -> str:
+    """For a command that takes one input. Raises `InputError` for a folder or glob with more or fewer."""
+    files = list(expand([path], globs))
+    if len(files) != 1:
+        raise InputError(f"this names {len(files)} files, and the command takes one")
+    return files[0]
 
 
 def _unglob(path: str) -> list[str]:

@@ -118,6 +118,8 @@ def require_text(data: bytes) -> None:
         raise InputError("the file is UTF-16, and PTX is ASCII; save it as UTF-8")
     if _MARKUP.match(data):
         raise InputError("this is XML, not PTX assembly (PreTeXt documents also end in .ptx)")
+    if b"\n" not in data and b"\r" in data.partition(b"//")[2].rstrip(b"\0 \t\r"):
+        raise InputError("its lines end in a lone CR, so a // comment hides the rest; save it with LF")
     # NVRTC's buffer ends in a NUL, and an editor may have added a newline after it.
     if (nul := data.find(b"\0")) >= 0 and data[nul:].strip(b"\0 \t\r\n"):
         raise InputError(f"this is binary data, not PTX text (it has a NUL byte at offset {nul})")

@@ -106,6 +106,20 @@ def test_a_replacement_that_makes_no_sense_raises(change):
         edited(ops.Add, change)
 
 
+def test_a_constructor_converts_and_checks():
+    assert ptx_ts.Address("x", 4) == ptx_ts.parse_operand("[x+4]")
+    assert {ptx_ts.Block([ops.Ret()])} == set(ptx_ts.parse("{ ret; }").statements)
+    for build in (lambda: ptx_ts.Label("a b"), lambda: ptx_ts.Integer(5), lambda: ptx_ts.Vector([])):
+        with pytest.raises((TypeError, ValueError)):
+            build()
+
+
+def test_the_comments_of_a_removed_parameter_stay_out_of_the_next():
+    module = ptx_ts.parse(".entry k(\n  .param .u32 a, // about a\n  .param .u32 b // about b\n) {}")
+    text = edited(ptx_ts.Parameter, lambda node: [] if node.name == "a" else node, module)
+    assert "  .param .u32 b // about b\n" in text and "// about a" in text
+
+
 def test_transform_visits_children_first_and_does_not_revisit():
     seen = []
 

@@ -49,4 +49,7 @@ def test_a_misspelling_that_finds_nothing_says_so():
 
 
 def test_a_misspelt_ban_does_not_pass():
+    kernel = ".entry saxpy() { ret; }"
+    assert run("find", "--fail-if-found", "-k", "saxpy", "ld", "-", input=kernel).returncode == 0
+    assert run("find", "--fail-if-found", "-k", "saxpyy", "ld", "-", input=kernel).returncode == 2
     assert run("find", "--fail-if-found", "ld.globl", "-", input=TEXT).returncode == 2

@@ -37,6 +37,7 @@ def test_instructions_match_by_class_and_field():
             case ops.Ld(space=".global", vec=".v4", a=ptx_ts.Address(base=base)):
                 loads.append(base.name)
     assert loads == ["%rd4"]
+    assert ops.Ld.__match_args__ == ("opcode", "modifiers", "operands", "guard")
 
 
 def test_an_unknown_instruction_is_plain_and_still_rewrites():

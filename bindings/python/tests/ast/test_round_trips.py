@@ -75,6 +75,11 @@ def test_the_corpus_is_typed_and_comes_back_whole():
             assert_round_trips(text)
 
 
+@pytest.mark.parametrize("text", ["ld /*c*/ .const[2].u32 r, [b];", ".section .s {\n.b16 - //a\n2 //b\n}"])
+def test_a_comment_splits_no_token(text):
+    assert_round_trips(text)
+
+
 GAPS = st.sampled_from([" ", "\t\t", "\n", "\r\n\r\n", "\f"])
 REMARKS = st.sampled_from([" ", " ", " ", "\n", " /* c; */ ", " // {c\n", "\n// c\n", "/*\n*/"])
 TOKENS = [each.text for each in ptx_ts.tokens((EXAMPLES / "gemm.ptx").read_text()) if each.kind != "comment"]

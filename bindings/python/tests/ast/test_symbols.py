@@ -59,3 +59,5 @@ def test_uses_and_places():
 def test_a_statement_of_another_module_is_refused():
     with pytest.raises(ValueError):
         SYMBOLS.lookup("p", ptx_ts.parse_instruction("ret"))
+    with pytest.raises(ValueError):
+        SYMBOLS.uses(ptx_ts.Symbols(MODULE).lookup("%g"))

@@ -45,8 +45,9 @@ def test_a_saved_file_reads_as_a_clean_one(tmp_path, command):
         (SAXPY.decode().encode("utf-16-be"), "UTF-16"),
         (bytes(range(256)) * 9, "binary data"),
         (b'<?xml version="1.0"?>\n<pretext/>', "PreTeXt"),
+        (SAXPY.replace(b"\n", b"\r"), "lone CR"),
     ],
-    ids=["utf-16", "utf-16-be", "binary", "xml"],
+    ids=["utf-16", "utf-16-be", "binary", "xml", "cr"],
 )
 def test_what_is_not_ptx_gets_one_line(tmp_path, data, cause):
     (tmp_path / "a.ptx").write_bytes(data)
@@ -56,8 +57,9 @@ def test_what_is_not_ptx_gets_one_line(tmp_path, data, cause):
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
-def test_every_command_reads_standard_input_and_names_a_missing_file(command):
+def test_every_command_reads_standard_input_and_globs_and_names_a_missing_file(command):
     assert run(*command, "-", input=SAXPY.decode()).returncode == 0
+    assert run(*command, EXAMPLES / "sax*.ptx").returncode == 0
     result = run(*command, "absent.ptx")
     assert (result.returncode, result.stderr) == (2, "ptx-ts: absent.ptx: No such file or directory\n")
 

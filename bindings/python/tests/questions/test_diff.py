@@ -312,3 +312,9 @@ def test_a_long_initializer_is_shown_where_it_differs(tmp_path):
     (tmp_path / "a.ptx").write_text(text)
     output = run("diff", tmp_path / "a.ptx", "-", input=text.replace(" 5000,", " 7,")).stdout
     assert "4999, 5000, 5001" in output and "4999, 7, 5001" in output and len(output) < 800
+
+
+def test_in_a_tie_a_register_keeps_its_name():
+    text = ".entry k() {{ .reg .b32 r<4>; .reg .b64 d; add.u32 r1, {}, 1; st.u32 [d], r2; }}"
+    (change,) = ptx_ts.diff(*(ptx_ts.parse(text.format(name)) for name in ("r2", "r3")))
+    assert [line.text for line in change.added] == ["add.u32 r1, r3, 1;"]

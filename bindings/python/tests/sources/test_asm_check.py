@@ -174,3 +174,22 @@ def test_the_command_and_the_function_agree(tmp_path):
 def test_a_file_without_ptx_is_clean(tmp_path):
     (tmp_path / "a.cu").write_text("int main() {}\n")
     assert run("check", tmp_path / "a.cu", EXAMPLES / "inline.cu").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("statement", "codes"),
+    [
+        ('asm("ld.global.u32 %0, [%1+%2];" : "=r"(x) : "l"(z), "r"(x));', ["operand-kind"]),
+        ('asm("add.s32 %0, %1*2, 1;" : "=r"(x) : "r"(x));', ["operand-kind"]),
+        ('asm("ld.global.u32 %0, [%1+%2*4];" : "=r"(x) : "l"(z), "n"(2));', []),
+        ('asm volatile("exitt;");', ["unknown-opcode"]),
+        ('asm volatile("trap");', ["syntax"]),
+    ],
+)
+def test_constants_and_bare_words_in_a_kernel(tmp_path, statement, codes):
+    (tmp_path / "a.cu").write_text(f"__global__ void k(int x, long z) {{ {statement} }}\n")
+    assert [
+        each.code
+        for module in ptx_ts.modules(tmp_path / "a.cu", tolerant=True)
+        for each in ptx_ts.check(module)
+    ] == codes

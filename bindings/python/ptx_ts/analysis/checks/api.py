@@ -34,6 +34,8 @@ def known_version(version: VersionLike | None) -> isa.Version | None:
     """Raises `ValueError` unless it is a version of the ISA, or later than all of them."""
     if version is None:
         return None
+    if isinstance(version, float):
+        raise ValueError(f'give the version as text, "{version}", since a float cannot tell 8.1 from 8.10')
     try:
         major, minor = isa.parse_version(version) if isinstance(version, str) else version
     except (ValueError, TypeError):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ... import limits
-from ...ast.node import Node, Statement
+from ...ast.node import Node, Statement, unchecked
 from ...ast.values import Address, Constant, Element, Float, Integer, Name, Offset, Term
 from ...exceptions import ConstantError
 from .context import Context
@@ -33,7 +33,7 @@ def overflows(literal: Integer | Float) -> bool:
 
 
 def _without_last_digit(text: str) -> int:
-    return Integer(text.removesuffix("U")[:-1]).value
+    return unchecked(Integer, text.removesuffix("U")[:-1]).value
 
 
 def has_names(term: Term) -> bool:

@@ -15,7 +15,7 @@ from msgspec import Struct
 from ... import isa
 from ...ast.declarations import Attribute, Parameter, Storage
 from ...ast.directives import Label
-from ...ast.node import Statement
+from ...ast.node import Statement, unchecked
 from ...ast.symbols import range_member
 from ...ast.values import Name
 from ...isa import Arg
@@ -127,7 +127,7 @@ class Known(dict[Any, Meaning]):
         if key in self.ranges:
             self.forget_all()
         else:
-            self.pop(Name(key), None)
+            self.pop(unchecked(Name, key), None)
 
     def forget_all(self) -> None:
         self.clear()

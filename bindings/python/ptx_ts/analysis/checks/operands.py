@@ -8,6 +8,7 @@ from ... import isa
 from ...ast.arguments import to_arg
 from ...ast.instruction import Instruction
 from ...ast.lift_values import REGISTER_BATCH, registers
+from ...ast.node import unchecked
 from ...ast.symbols import names_in
 from ...ast.values import Address, Arguments, Constant, Guard, Name, Operand, Pair, Selection, Vector
 from .constants import fault_in, terms
@@ -108,7 +109,7 @@ class Meanings(Known):
         parts: list[Meaning] = []
 
         def describe(name: str) -> isa.Arg:
-            parts.append(self[Name(name)])
+            parts.append(self[unchecked(Name, name)])
             return parts[-1].arg
 
         if self._fault(operand):

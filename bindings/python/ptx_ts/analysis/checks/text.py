@@ -7,7 +7,7 @@ from functools import lru_cache
 from ...ast import directives as d
 from ...ast.declarations import VariableDeclaration
 from ...ast.instruction import Instruction
-from ...ast.node import Statement
+from ...ast.node import Statement, unchecked
 from ...ast.structure import Definition, Prototype
 from ...ast.values import Integer
 from ...diagnostic import Diagnostic
@@ -118,7 +118,7 @@ def _misreadings(text: bytes) -> list[tuple[str, str, str, str | None, tuple[int
         if group == 1:
             word = decode(found[0])
             findings.append(("spacing", f"a blank must follow {word}", "add one", f"{word} ", found.span()))
-        elif group and overflows(Integer(decode(found[group]))):
+        elif group and overflows(unchecked(Integer, decode(found[group]))):
             message = "this number does not fit in 64 bits"
             findings.append(("invalid-constant", message, "write a smaller one", None, found.span(group)))
     return findings

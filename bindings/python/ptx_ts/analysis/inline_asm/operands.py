@@ -1,11 +1,18 @@
 """What a placeholder becomes in the PTX that nvcc writes."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
+from ...ast.places import name_spans
+from ...ast.structure import Module
+from ...ast.traversal import walk
+from ...ast.values import Name
+from ...diagnostic import Diagnostic
 from ...isa import UNKNOWN, Arg
 from ...sources.asm.dialect import REGISTER_TYPES
 from ...sources.asm.source import AsmSource
+from ..checks.constants import terms
 
 UNTYPED_FROM = 100
 """From this architecture on, nvcc declares the registers of "f" and "d" as .b32 and .b64."""
@@ -26,6 +33,21 @@ def describe_placeholder(name: str, source: AsmSource, untyped: bool) -> Arg | N
         literal = _LITERAL.fullmatch(operand.expression)
         return Arg("integer", value=int(literal[1], 0) if literal else None)
     return _register(operand.letters, untyped)
+
+
+def misplaced_registers(module: Module, source: AsmSource) -> Iterator[Diagnostic]:
+    """The grammar takes any placeholder for a constant, but ptxas gets a register unless it is an "n"."""
+    for instruction in module.instructions():
+        for term, _ in (each for operand in instruction.operands for each in terms(operand)):
+            for name in (leaf.name for leaf in walk(term) if isinstance(leaf, Name)):
+                arg = describe_placeholder(name, source, untyped=False)
+                if arg and arg.kind == "register":
+                    spans = name_spans(instruction, name)
+                    message = f"{name} is a register, but an offset or an expression must be constant"
+                    advice = 'give it the constraint "n", or compute the value with an instruction first'
+                    yield Diagnostic(
+                        "error", "operand-kind", message, source.path, spans[-1] if spans else None, advice
+                    )
 
 
 @cache

@@ -13,7 +13,7 @@ from ...sources.asm.templates import STAND_IN
 from ...sources.source import Source, Span
 from ...text import decode
 from ..checks import check_fragment
-from .operands import UNTYPED_FROM, describe_placeholder
+from .operands import UNTYPED_FROM, describe_placeholder, misplaced_registers
 from .percent import constraint_errors, percent_errors
 from .sharing import shared_by
 
@@ -95,7 +95,7 @@ class _Checker:
             return []
         signs = list(percent_errors(source))
         found = self._syntax or list(self._shared.brace_errors(source))
-        found = [*found, *self._judge(target, version)]
+        found = [*found, *misplaced_registers(self._module, source), *self._judge(target, version)]
         lines = {each.line for each in signs if each.code == "asm-escape"}
         # After a wrong %, ptxas would get another text than this.
         found = [self._escaped(each) for each in found if each.line not in lines]

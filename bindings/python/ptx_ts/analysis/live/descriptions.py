@@ -12,7 +12,7 @@ from ...ast.declarations import Variable
 from ...ast.directives import FileDirective, Loc
 from ...ast.instruction import Instruction
 from ...ast.locations import Location
-from ...ast.node import Statement
+from ...ast.node import Statement, unchecked
 from ...ast.printer import opening
 from ...ast.structure import Definition, Error
 from ...ast.symbols import Declaration
@@ -50,7 +50,11 @@ def describe(names: Names, offset: int) -> Description | None:
     if node and node.type in ("float", "integer"):
         start, end = base + node.start_byte, base + node.end_byte
         text = names.source.text(start, end)
-        value = _float_text(Float(text)) if node.type == "float" else str(Integer(text).value)
+        value = (
+            _float_text(unchecked(Float, text))
+            if node.type == "float"
+            else str(unchecked(Integer, text).value)
+        )
         return None if value == text else Description(start, end, notes=(f"{text} = {value}",))
     if node and node.type == "selector" and (mention := names.mention_at(base + node.start_byte - 1)):
         return _name(names, mention)

@@ -11,7 +11,7 @@ from tree_sitter import Node as Syntax
 from ... import isa
 from ...ast.directives import BranchTargets, CallTargets, Label, Loc, NameRange, Section
 from ...ast.instruction import Instruction
-from ...ast.node import Statement
+from ...ast.node import Statement, unchecked
 from ...ast.places import Places
 from ...ast.structure import Block, Definition, Error, Module
 from ...ast.symbols import Declaration, Scope, names_in
@@ -64,7 +64,7 @@ class Names:
 
     def __init__(self, source: Source, statements: Sequence[Statement]) -> None:
         self.source = source
-        self.module = Module(tuple(statements))
+        self.module = unchecked(Module, tuple(statements))
         self._scopes: dict[int, Scope] = {}
         self._places: tuple[Statement, Places] | None = None
         self._debug: dict[str, tuple[Declaration | None, Scope]] = {}

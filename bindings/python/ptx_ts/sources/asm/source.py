@@ -18,6 +18,7 @@ from .tokens import KEYWORD
 
 _CUDA_WORDS = re.compile(rb"_(?:_device__|_global__|_CUDA|DEVICE\b)")
 _OPENS = re.compile(rb"[\s\w]{0,80}\(")
+_LONE_WORD = re.compile(rb"\s*[a-z]+\s*;?\s*")
 _BARE = re.compile(rb"(?:[\s{}]|[a-z]+\s*;)++")
 
 Skipped = Literal["partly", "hidden", "disabled", "unreadable"]
@@ -172,10 +173,12 @@ def _passes_for_ptx(source: AsmSource) -> bool:
 
     code = without_comments(source.template.data)
     is_unread = source.statement.end == source.site.start
-    if not (is_unread or could_be_ptx(code, source.statement)):
+    side = source.owner.side if source.owner else "either"
+    # In device code a lone word is PTX, even if it is misspelt or lacks its `;`.
+    is_lone_word = side == "device" and _LONE_WORD.fullmatch(code)
+    if not (is_unread or is_lone_word or could_be_ptx(code, source.statement)):
         return False
     if not source.is_disabled and is_compiled(source.branches, None) is False:
         return False
-    side = source.owner.side if source.owner else "either"
     # A function without qualifiers may still hold `brkpt;` or a lone brace for the device.
     return side == "device" or (is_whole_ptx(code) and (side == "either" or bool(_BARE.fullmatch(code))))
