@@ -1,22 +1,28 @@
-"""The parts of the build that pyproject.toml cannot express: the C parser and the queries."""
+"""The parts of the build that pyproject.toml cannot express: the parser, the hot modules, the queries."""
 
 import copy
 import os
 import re
 import sys
 from pathlib import Path
-from sysconfig import get_config_var
 
+from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
-# The stable ABI gives one wheel for all versions of Python, but free-threaded builds lack it.
-STABLE_ABI = not get_config_var("Py_GIL_DISABLED")
-FLAGS = ["/std:c11", "/utf-8"] if sys.platform == "win32" else ["-std=c11", "-fvisibility=hidden", "-g0"]
+FLAGS = (
+    ["/std:c11", "/utf-8"] if sys.platform == "win32" else ["-std=c11", "-fvisibility=hidden", "-O2", "-g0"]
+)
 
 # The parser alone, which editors load. Unlike the binding it needs none of Python's symbols.
 LIBRARY = "ptx_ts.editors.libtree-sitter-ptx"
+
+# These run for each statement. They are plain Python, and a tenth faster when compiled.
+HOT_MODULES = [
+    *(f"ptx_ts.ast.{name}" for name in ("lift", "lift_instructions", "lift_statements", "lift_values")),
+    *(f"ptx_ts.analysis.checks.{name}" for name in ("walk", "operands", "names")),
+]
 
 
 class BuildWithQueries(build_py):
@@ -26,17 +32,29 @@ class BuildWithQueries(build_py):
 
 
 class BuildOptimized(build_ext):
-    """Compile the parser without the pragmas by which the generator turns optimization off.
+    def finalize_options(self) -> None:
+        super().finalize_options()
+        self.parallel = self.parallel or os.cpu_count()
+        if self.inplace:  # in a checkout, a compiled module would hide later edits to its source
+            self.extensions = [ext for ext in self.extensions if ext.name not in HOT_MODULES]
 
-    They save a second of compile time and cost a tenth of the parsing speed.
-    """
+    def run(self) -> None:
+        directives = {"language_level": 3, "annotation_typing": False}
+        for ext in self.extensions:
+            if ext.name in HOT_MODULES:
+                ext.sources = cythonize([ext], build_dir=self.build_temp, compiler_directives=directives)[
+                    0
+                ].sources
+        super().run()
 
     def build_extension(self, ext: Extension) -> None:
-        parser = Path(self.build_temp, "parser.c")
-        parser.parent.mkdir(parents=True, exist_ok=True)
-        parser.write_bytes(re.sub(rb"#pragma .*optimize.*", b"", Path("src/parser.c").read_bytes()))
+        """Drop the pragmas by which the generator turns optimization off. They cost a tenth of the speed."""
         optimized = copy.copy(ext)
-        optimized.sources = [str(parser) if source == "src/parser.c" else source for source in ext.sources]
+        if "src/parser.c" in ext.sources:
+            parser = Path(self.build_temp, f"{ext.name}.c")
+            parser.parent.mkdir(parents=True, exist_ok=True)
+            parser.write_bytes(re.sub(rb"#pragma .*optimize.*", b"", Path("src/parser.c").read_bytes()))
+            optimized.sources = [str(parser) if each == "src/parser.c" else each for each in ext.sources]
         super().build_extension(optimized)
 
     def get_export_symbols(self, ext: Extension) -> list[str]:
@@ -54,15 +72,14 @@ setup(
             name="tree_sitter_ptx._binding",
             sources=["bindings/python/tree_sitter_ptx/binding.c", "src/parser.c"],
             include_dirs=["src"],
-            define_macros=[
-                ("TREE_SITTER_HIDE_SYMBOLS", None),
-                *([("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else []),
-            ],
+            define_macros=[("TREE_SITTER_HIDE_SYMBOLS", None)],
             extra_compile_args=FLAGS,
-            py_limited_api=STABLE_ABI,
         ),
         Extension(name=LIBRARY, sources=["src/parser.c"], include_dirs=["src"], extra_compile_args=FLAGS),
+        *(
+            Extension(name, [f"bindings/python/{name.replace('.', '/')}.py"], extra_compile_args=FLAGS)
+            for name in HOT_MODULES
+        ),
     ],
     cmdclass={"build_py": BuildWithQueries, "build_ext": BuildOptimized},
-    options={"bdist_wheel": {"py_limited_api": "cp311"}} if STABLE_ABI else {},
 )

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support import EXAMPLES, ROOT
+from ptx_ts.text import decode
+from support import CASES, EXAMPLES, ROOT, run
 
 
 def call(*command, **options):
@@ -54,3 +55,7 @@ def test_an_installation_works(tmp_path, checkout, way):
     assert "\x1b[" in command("highlight", "--color", "always", EXAMPLES / "saxpy.ptx")
     assert "highlights.scm" in command("setup", "nvim")
     assert "lsp" in command("--help")
+    # The hot modules are compiled only outside a checkout, so this is the one test of that build.
+    for arguments in (["check", "--json", CASES], ["fmt", CASES / "valid"]):
+        result = subprocess.run([venv / "bin" / "ptx-ts", *arguments], capture_output=True, cwd=tmp_path)
+        assert (decode(result.stdout).replace("\r", ""), result.stderr) == (run(*arguments).stdout, b"")

@@ -60,7 +60,7 @@ class Lifter:
     def _statements(self, nodes: list[Syntax]) -> list[Statement]:
         """Lift nodes that have no errors. Nearly all the time of lifting is spent in this loop."""
         values, provenance, known = self._values, self._provenance, self._known.get
-        data = values.data
+        data, value = values.data, values.__getitem__  # quicker than a subscript, on a subclass of dict
         source, base, lines, _ = provenance
         statements: list[Statement] = []
         append = statements.append
@@ -76,16 +76,16 @@ class Lifter:
                 words = text.translate(_SEPARATORS).split()
                 values.instruction = node
                 try:
-                    guard = values[words.pop(0)] if text[0] == 64 else None  # "@"
+                    guard = value(words.pop(0)) if text[0] == 64 else None  # "@"
                     blank, count = MNEMONICS[words[0]], len(words) - 1
                     if (count and count != text.count(44) + 1) or 123 in text:  # "," and "{"
                         blank, guard, operands = lift_instruction(values, node)
                     elif count == 3:
-                        operands = values[words[1]], values[words[2]], values[words[3]]
+                        operands = value(words[1]), value(words[2]), value(words[3])
                     elif count == 2:
-                        operands = values[words[1]], values[words[2]]
+                        operands = value(words[1]), value(words[2])
                     else:
-                        operands = tuple(map(values.__getitem__, words[1:]))
+                        operands = tuple(map(value, words[1:]))
                 except (KeyError, IndexError):
                     blank, guard, operands = lift_instruction(values, node)
                 append(

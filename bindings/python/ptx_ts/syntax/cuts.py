@@ -7,7 +7,7 @@ import re
 from itertools import pairwise
 
 # A small tree stays in the processor's cache, and its memory serves the next one.
-PIECE_BYTES = 2**17
+PIECE_BYTES = 2**16
 
 _BLANKS = rb"(?:\s|//[^\n]*\n)*+"
 # The end of a function, as far as one can tell without parsing. The parse of the piece confirms it.
