@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from .exceptions import PtxError
 from .sources.paths import PTX_GLOBS, STDIN, expand
+from .syntax.parser import cores
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -57,7 +58,7 @@ def map_files(
     function: Callable[[str], T], files: Sequence[str], jobs: int | None, on_death: Callable[[WorkerError], T]
 ) -> Generator[tuple[str, T], None, None]:
     """`map_paths` on our own processes. `on_death` gives the result for a file that kills its worker."""
-    jobs = min(jobs or _cores(), len(files))
+    jobs = min(jobs or cores(), len(files))
     if jobs < 2 or STDIN in files or not _worth_a_pool(files):
         yield from _map_here(function, files)
         return
@@ -72,10 +73,6 @@ def map_files(
 
 def _raise(error: WorkerError) -> T:  # type: ignore[type-var]
     raise error
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _worth_a_pool(files: Sequence[str]) -> bool:

@@ -1,5 +1,6 @@
 """From the concrete tree to the AST: the loop over statements, and the statements that hold others."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
@@ -56,6 +57,12 @@ class Lifter:
         if nodes is None and not piece.root.has_error:
             return self._statements(piece.root.named_children)
         return self._damaged(piece.root.children if nodes is None else nodes)
+
+    def forget_from(self, offset: int) -> None:
+        """Before the text from here on is lifted again."""
+        lines = self._provenance.lines
+        kept = bisect_left(lines.offsets, offset)
+        del lines.offsets[kept:], lines.entries[kept:]
 
     def _statements(self, nodes: list[Syntax]) -> list[Statement]:
         """Lift nodes that have no errors. Nearly all the time of lifting is spent in this loop."""
@@ -182,17 +189,9 @@ class Lifter:
             return [statement]
         inside = statement.body.statements
         count = next((n for n, each in enumerate(inside) if isinstance(each, Definition)), len(inside))
-        origin, body_origin = statement.origin, statement.body.origin
-        assert origin and body_origin
-        last = inside[count - 1].origin if count else None
-        end = last.end if last else body_origin.start + 1
-        kept = (inside[:count],)
-        body = unchecked(Block, *kept, origin=Origin(origin.source, body_origin.start, end, kept))
-        fields: Fields = tuple(body if each is statement.body else each for each in origin.values)
-        return [
-            unchecked(type(statement), *fields, origin=Origin(origin.source, origin.start, end, fields)),
-            *inside[count:],
-        ]
+        last, body = inside[count - 1].origin if count else None, statement.body.origin
+        assert body
+        return [ending_at(statement, inside[:count], last.end if last else body.start + 1), *inside[count:]]
 
     def _error(self, start: int, end: int) -> Error:
         base = self._provenance.base
@@ -202,6 +201,26 @@ class Lifter:
     def _origin(self, start: int, end: int, fields: Fields) -> Origin:
         source, base = self._provenance[:2]
         return Origin(source, base + start, base + end, fields)
+
+
+def statements_in(container: Statement) -> tuple[Statement, ...]:
+    """Those of a definition, a block or a section. An `Error` in the place of one has none."""
+    return getattr(container.body if isinstance(container, Definition) else container, "statements", ())
+
+
+def ending_at(container: Statement, statements: tuple[Statement, ...], end: int) -> Statement:
+    """What a container would have been lifted as, had it held these statements and ended here."""
+    origin = container.origin
+    assert origin
+    fields: Fields
+    if isinstance(container, Definition):
+        body = ending_at(container.body, statements, end)
+        fields = tuple(body if each is container.body else each for each in origin.values)
+    elif isinstance(container, Error):
+        fields = (origin.source.text(origin.start, end),)
+    else:
+        fields = (*origin.values[:-1], statements)
+    return unchecked(type(container), *fields, origin=Origin(origin.source, origin.start, end, fields))
 
 
 def _salvage(nodes: Iterable[Syntax]) -> Iterator[tuple[str, Syntax]]:

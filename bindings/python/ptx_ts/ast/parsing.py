@@ -5,17 +5,16 @@ import gc
 import os
 from collections.abc import Iterator
 
-from ..diagnostic import Diagnostic, PtxSyntaxError, syntax_diagnostics
+from ..diagnostic import Diagnostic, PtxSyntaxError
 from ..exceptions import InputError
 from ..sources.paths import expand
 from ..sources.reading import read_file, read_sources, sources_of
 from ..sources.source import File, Source
 from ..sources.writing import write_atomically
-from ..syntax.parser import parse_pieces
 from ..text import encode
 from .instruction import Instruction
-from .lift import Lifter
 from .node import Node, Origin, Statement, unchecked
+from .stream import read_statements
 from .structure import Module
 from .values import Operand
 
@@ -62,16 +61,8 @@ def parse_source(source: Source, *, tolerant: bool = False) -> Module:
 
 def read_module(source: Source, diagnose: bool = True) -> tuple[Module, list[Diagnostic]]:
     """The module with its broken text as `Error` nodes, and its syntax errors if `diagnose`."""
-    statements: list[Statement] = []
     errors: list[Diagnostic] = []
-    with paused_collector():
-        lifter = Lifter(source)
-        for piece in parse_pieces(source.data):
-            statements += lifter.lift(piece)
-            if diagnose:
-                errors += syntax_diagnostics(source, piece)
-        del lifter  # or the collector's first run would scan its caches
-    fields = (tuple(statements),)
+    fields = (tuple(read_statements(source, errors if diagnose else None)),)
     return unchecked(Module, *fields, origin=Origin(source, 0, len(source.data), fields)), errors
 
 

@@ -54,7 +54,7 @@ def _search(text: str, source: Source) -> Found:
     data = searchable(source.data)
     hits: list[Hit] = []
     damaged = False
-    for base, piece, root in (
+    for base, piece, root, *_ in (
         parse_pieces(data) if query.is_local else [Piece(0, data, parse_tree(data).root_node)]
     ):
         require_shallow(root)

@@ -4,6 +4,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -13,7 +14,8 @@ import tree_sitter_ptx
 
 from .. import limits
 from ..exceptions import LimitError
-from .cuts import piece_ranges, sure_end
+from . import cuts
+from .cuts import Slice, piece_ranges, slices, sure_end
 
 LANGUAGE = Language(tree_sitter_ptx.language())
 
@@ -25,6 +27,8 @@ _SLOWEST_BYTES_PER_SECOND = 2**21
 _MAX_LOOSE_TOKENS = 2**14
 _HOPELESS = "too many syntax errors to go on; is this PTX?"
 
+_SLICEABLE = ("kernel", "function", "block", "section")
+
 _threads = True
 
 
@@ -34,6 +38,14 @@ class Piece(NamedTuple):
     start: int
     data: bytes
     root: Node
+    opener: bytes = b""
+    closer: bytes = b""
+    """Of a `Slice`, what `data` has that the text does not."""
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def use_threads(allowed: bool) -> None:
@@ -71,33 +83,49 @@ def _parse_watched(data: bytes, old_tree: Tree | None) -> Tree:
         raise LimitError(_HOPELESS) from None
 
 
-def parse_pieces(data: bytes) -> Iterator[Piece]:
-    """The top-level statements of `data` as a series of trees, which takes less time and memory than one."""
+def parse_pieces(data: bytes, sliced: bool = False) -> Iterator[Piece]:
+    """The top-level statements of `data` as a series of trees, which takes less time and memory than one.
+
+    With `sliced`, a long body or section is cut too. If a slice has an error, its piece follows again, whole.
+    """
     if len(data) > limits.MAX_BYTES:
         raise limits.too_large()
     ranges, done = piece_ranges(data), 0
-    for index, piece in enumerate(_parse_ahead(data, ranges)):
-        if piece.start >= done:
-            done = end = ranges[index][1]
-            if piece.root.has_error:
-                done = sure_end(data, ranges[index:])
-            yield piece if done == end else _parse_piece(data, piece.start, done)
+    ahead = _threads and len(data) > 2 * cuts.PIECE_BYTES and cores() > 1
+    size = len(data) if not sliced else cuts.PIECE_BYTES if ahead else cuts.SLICE_BYTES
+    plan = [(index, part) for index, each in enumerate(ranges) for part in slices(data, *each, size)]
+    parts = [part for _, part in plan]
+    pieces = (
+        _parse_ahead(data, parts) if ahead and len(parts) > 1 else map(partial(_parse_piece, data), parts)
+    )
+    for (index, part), piece in zip(plan, pieces, strict=True):
+        if part.start < done:
+            continue
+        start, end = ranges[index]
+        if (part.opener or part.closer) and not _is_sound_slice(piece):
+            piece, done = _parse_piece(data, Slice(start, end)), end
+        if piece.root.has_error and (done := sure_end(data, ranges[index:])) != end:
+            piece = _parse_piece(data, Slice(start, done))
+        yield piece
 
 
-def _parse_piece(data: bytes, start: int, end: int) -> Piece:
-    text = data[start:end]
-    return Piece(start, text, parse_tree(text).root_node)
+def _is_sound_slice(piece: Piece) -> bool:
+    root = piece.root
+    return not root.has_error and (not piece.closer or root.children[-1].type in _SLICEABLE)
 
 
-def _parse_ahead(data: bytes, ranges: list[tuple[int, int]]) -> Iterator[Piece]:
+def _parse_piece(data: bytes, part: Slice) -> Piece:
+    start, end, opener, closer = part
+    text = opener + data[start:end] + closer
+    return Piece(start - len(opener), text, parse_tree(text).root_node, opener, closer)
+
+
+def _parse_ahead(data: bytes, parts: list[Slice]) -> Iterator[Piece]:
     """Parse the next pieces while the caller works on one: the parser does not hold the GIL."""
-    if len(ranges) < 3 or not _threads or os.cpu_count() == 1:
-        yield from (_parse_piece(data, start, end) for start, end in ranges)
-        return
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(2) as pool:
-        jobs = (pool.submit(_parse_piece, data, start, end) for start, end in ranges)
+        jobs = (pool.submit(_parse_piece, data, part) for part in parts)
         pending = deque(islice(jobs, 6))
         while pending:
             pending.extend(islice(jobs, 1))

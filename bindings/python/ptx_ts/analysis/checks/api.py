@@ -1,12 +1,12 @@
 """The ways into the checker."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from ... import isa
-from ...ast.lift import Lifter
 from ...ast.node import Statement
 from ...ast.parsing import paused_collector
+from ...ast.stream import read_statements
 from ...ast.structure import Module
 from ...diagnostic import Diagnostic, syntax_diagnostics
 from ...sources.source import Source
@@ -79,16 +79,10 @@ def check_source(
     source: Source, *, target: str | None = None, version: VersionLike | None = None
 ) -> list[Diagnostic]:
     """`check` on the module in `source`. To save memory, each function is dropped once checked."""
-    lifter, errors = Lifter(source), []
-
-    def statements() -> Iterator[Statement]:
-        for piece in parse_pieces(source.data):
-            errors.extend(syntax_diagnostics(source, piece))
-            yield from lifter.lift(piece)
-
+    errors: list[Diagnostic] = []
     checker = ModuleCheck(source, known_target(target), known_version(version))
     with paused_collector():
-        for unit in units(statements()):
+        for unit in units(read_statements(source, errors)):
             checker.add(unit)
     return checker.diagnostics(errors)
 
