@@ -117,9 +117,12 @@ def check_table() -> None:
         return time.perf_counter() - started
 
     files = list(valid_files().values())
-    ours = process(PTX_TS, "check", *(each.path for each in files))
+    command = [PTX_TS, "check", *(each.path for each in files)]
+    # In turns, since a shared machine's speed drifts over the time that these take.
+    rounds = [(process(*command), assemble_all()) for _ in range(3)]
+    ours = min(cost for cost, _ in rounds)
     largest = process(*ptxas(max(files, key=lambda each: each.megabytes)))
-    peer = largest._replace(seconds=min(assemble_all() for _ in range(3)))
+    peer = largest._replace(seconds=min(seconds for _, seconds in rounds))
     whole = f"{len(files)} valid files, on all cores", ours, peer, ratio(peer, ours)
     head = "Input", "ptx-ts check", "Front end of ptxas", "Ratio"
     table("Checking", head, [whole, *map(row, single_inputs())])

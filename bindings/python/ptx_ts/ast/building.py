@@ -21,6 +21,9 @@ from .spellings import Identifier, Modifier
 from .validation import checked
 from .values import Address, Guard, Operand, Pair
 
+_WORDS = tuple[str, ...]
+_OPERANDS = tuple[Operand, ...]
+
 
 def build(
     cls: type[Instruction],
@@ -32,7 +35,7 @@ def build(
     **named: Any,
 ) -> Instruction:
     """`Instruction("add", …)` takes any instruction. `ops.Add(type=…, d=…)` takes those that have a form."""
-    guard = checked(guard, Guard | None, "guard")
+    guard = guard if guard is None else checked(guard, Guard, "guard")
     if cls._table_name is None:
         if opcode is None or named:
             raise TypeError("Instruction() takes an opcode, modifiers, operands and a guard")
@@ -78,6 +81,11 @@ def changed_parts(instruction: Instruction, changes: dict[str, Any]) -> Parts:
 
 
 def _mnemonic(opcode: str, modifiers: Iterable[str]) -> isa.Mnemonic:
+    return _checked_mnemonic(opcode, checked(modifiers, _WORDS, "modifiers"))
+
+
+@lru_cache(maxsize=2**12)
+def _checked_mnemonic(opcode: str, modifiers: Iterable[str]) -> isa.Mnemonic:
     if isinstance(opcode, str) and "." in opcode:  # "ld.global.f32"
         opcode, *words = opcode.split(".")
         modifiers = [*(f".{word}" for word in words), *modifiers]
@@ -87,7 +95,7 @@ def _mnemonic(opcode: str, modifiers: Iterable[str]) -> isa.Mnemonic:
 
 
 def _operands(operands: Iterable[Any]) -> tuple[Operand, ...]:
-    found: tuple[Operand, ...] = checked(operands, tuple[Operand, ...], "operands")
+    found: tuple[Operand, ...] = checked(operands, _OPERANDS, "operands")
     return found
 
 

@@ -12,7 +12,7 @@ from .. import isa
 from ..isa import Form, Mnemonic, Signature
 from ..sources.source import Span
 from .locations import Location, Provenance
-from .node import Node, Origin, Statement, unchecked
+from .node import Node, Origin, Statement, late, unchecked
 from .values import Address, Arguments, Element, Guard, Operand, Pair, Vector
 
 Parts = tuple[Mnemonic, tuple[Operand, ...], Guard | None]
@@ -38,9 +38,7 @@ class _Builder(StructMeta):
         return inspect.signature(partial(build, cls))  # type: ignore[arg-type]
 
     def __call__(cls, *by_position: Any, **by_name: Any) -> Any:
-        from .building import build
-
-        return build(cls, *by_position, **by_name)  # type: ignore[arg-type]
+        return late("building").build(cls, *by_position, **by_name)
 
 
 if TYPE_CHECKING:
@@ -185,11 +183,9 @@ def assemble(
     parts: Parts, provenance: Provenance | None = None, start: int = 0, length: int = 0
 ) -> Instruction:
     """An instruction of the class that its mnemonic calls for, from parts that need no checking."""
-    from .. import ops
-
     name = parts[0].class_name
     instruction: Instruction = unchecked(
-        getattr(ops, name) if name else Instruction, *parts, provenance, start, length
+        getattr(late(".ops"), name) if name else Instruction, *parts, provenance, start, length
     )
     return instruction
 

@@ -88,11 +88,13 @@ def _pair_up(
     if now is read:
         yield from zip(now, range(len(now)), strict=True)
         return
-    unclaimed = {(each.source, each.start): index for index, each in enumerate(origins)}
     # A statement that is there both as it was and as a changed copy keeps its place for itself.
-    claims: list[int | None] = [None] * len(now)
+    indices = {id(each): index for index, each in enumerate(read)}
+    claims = [indices.pop(id(each), None) for each in now]
+    unclaimed = {(origins[index].source, origins[index].start): index for index in indices.values()}
+    others = [(position, each) for position, each in enumerate(now) if claims[position] is None]
     for untouched in (True, False):
-        for position, statement in enumerate(now):
+        for position, statement in others:
             if statement.is_untouched == untouched and (origin := statement.origin):
                 claims[position] = unclaimed.pop((origin.source, origin.start), None)
     removed = set(unclaimed.values())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
+from importlib import import_module
 from operator import is_
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
@@ -62,7 +63,8 @@ class Node:
         return self
 
     def __str__(self) -> str:
-        return _printer()(self)
+        text: str = late("printer").print_node(self)
+        return text
 
     def _summary(self) -> str:
         return str(self)
@@ -78,11 +80,9 @@ class Node:
 
 
 @cache
-def _printer() -> Callable[[Node], str]:
-    """The printer imports this module, and an import in `__str__` would take longer than printing."""
-    from .printer import print_node
-
-    return print_node
+def late(name: str) -> Any:
+    """A module that imports this one. An `import` in a method would cost more than its work."""
+    return import_module(f".{name}", __package__)
 
 
 class Origin(Struct, frozen=True, eq=False, gc=False):
@@ -136,9 +136,7 @@ else:
 
 class _Checking(StructMeta):
     def __call__(cls, *by_position: Any, **by_name: Any) -> Any:
-        from .validation import checked_node
-
-        return checked_node(StructMeta.__call__(cls, *by_position, **by_name))
+        return late("validation").checked_node(StructMeta.__call__(cls, *by_position, **by_name))
 
 
 class _Record(Struct, metaclass=_Checking, frozen=True, gc=False):  # immutable nodes cannot form a cycle

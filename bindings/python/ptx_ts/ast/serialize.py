@@ -11,9 +11,8 @@ from .. import limits
 from ..exceptions import InputError
 from . import declarations, directives, structure, values
 from .instruction import Instruction
-from .node import Node, PlainStatement, Statement, Value, unchecked
+from .node import Node, PlainStatement, Statement, Value
 from .parsing import paused_collector
-from .validation import checked_node
 from .values import Integer, Name
 
 FORMAT = "ptx-ts-ast"
@@ -51,7 +50,7 @@ def node_classes() -> dict[str, type[Node]]:
 def to_json(node: Node, *, indent: int | None = None) -> str:
     """The structure of a node as ASCII JSON. Comments and spacing are not part of it."""
     with paused_collector():
-        document = {"format": FORMAT, "version": FORMAT_VERSION, "root": _Encoder().node(checked_node(node))}
+        document = {"format": FORMAT, "version": FORMAT_VERSION, "root": _Encoder().node(node)}
         text = _encode(document).decode()
     return json.dumps(json.loads(text), indent=indent) if indent else text
 
@@ -68,7 +67,7 @@ def from_json(text: str | bytes) -> Node:
                     f"the JSON has format {document.get('version')!r}; this release reads {FORMAT_VERSION}"
                 )
             root = _decode(document["root"], 0)
-            return checked_node(root if isinstance(root, Node) else _leaf(root))
+            return root if isinstance(root, Node) else _leaf(root)
     except RecursionError:
         raise limits.too_deep() from None
     except json.JSONDecodeError as error:
@@ -151,7 +150,7 @@ def _ascii(value: object) -> object:
 def _leaf(value: object) -> Node:
     if type(value) not in (str, int):
         raise ValueError(f"{value!r:.60} is not a node")
-    return unchecked(Name, value) if isinstance(value, str) else unchecked(Integer, str(value))
+    return Name(value) if isinstance(value, str) else Integer(str(value))
 
 
 def _decode(value: Any, depth: int) -> Any:
@@ -172,6 +171,6 @@ def _decode(value: Any, depth: int) -> Any:
         elif name not in _IGNORED_KEYS:
             raise ValueError(f"{cls.__name__} has no field {name!r:.60}")
     try:
-        return Instruction(**fields) if cls is Instruction else unchecked(cls, **fields)
+        return cls(**fields)
     except TypeError as error:
         raise TypeError(f"{cls.__name__}: {error}") from None

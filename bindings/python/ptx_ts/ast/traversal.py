@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from operator import is_
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from .node import Rewriter
 
 N = TypeVar("N", bound=Node)
+
+_LEAVES = frozenset({Name, Integer, Float})
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -32,37 +35,33 @@ def walk(node: Node) -> Iterator[Node]:
 
 def transform(node: N, function: Rewriter) -> N:
     """See `Node.transform`."""
-    from .validation import checked_node
-
     match _visit(node, function):
         case [only]:
-            return checked_node(only)  # type: ignore[return-value]
+            return only  # type: ignore[return-value]
     raise ValueError(f"the outermost node, {node!r}, must be replaced by exactly one node")
 
 
 def _visit(node: Node, function: Rewriter) -> tuple[Node, ...]:
-    if type(node) not in _LEAVES:
-        changes: dict[str, Any] = {}
-        for name in _ORDER.get(type(node)) or (
-            _INSTRUCTION if isinstance(node, Instruction) else node.fields
-        ):
-            old = getattr(node, name)
-            if isinstance(old, Node):
-                new = _visit(old, function)
-                if len(new) > 1:
-                    raise ValueError(f"{name} of {node!r} is one node, so a list cannot replace it")
-                if not new or new[0] is not old:
-                    changes[name] = new[0] if new else None
-            elif isinstance(old, tuple):
-                items: list[Any] = []
-                for item in old:
-                    items += _visit(item, function) if isinstance(item, Node) else (item,)
-                if len(items) != len(old) or not all(map(is_, items, old)):
-                    changes[name] = tuple(items)
-        if changes:
-            node = node.replace(**changes)
+    kind: type = type(node)
+    changes: dict[str, Any] = {}
+    for name in _inner_fields(kind):
+        old = getattr(node, name)
+        if type(old) is tuple:
+            items: list[Any] = []
+            for item in old:
+                items += _visit(item, function) if isinstance(item, Node) else (item,)
+            if len(items) != len(old) or not all(map(is_, items, old)):
+                changes[name] = tuple(items)
+        elif old is not None and isinstance(old, Node):
+            new = _visit(old, function)
+            if len(new) > 1:
+                raise ValueError(f"{name} of {node!r} is one node, so a list cannot replace it")
+            if not new or new[0] is not old:
+                changes[name] = new[0] if new else None
+    if changes:
+        node = node.replace(**changes)
     result = function(node)
-    if isinstance(result, Node):
+    if result is node or isinstance(result, Node):
         return (result,)
     if isinstance(result, list | tuple) and all(isinstance(each, Node) for each in result):
         return tuple(result)
@@ -71,8 +70,11 @@ def _visit(node: Node, function: Rewriter) -> tuple[Node, ...]:
     )
 
 
-_INSTRUCTION = ("guard", "operands")
-_ORDER: dict[type, tuple[str, ...]] = {
-    Function: ("attributes", "results", "parameters", "directives", "body")
-}
-_LEAVES = frozenset({Name, Integer, Float})
+@cache
+def _inner_fields(kind: Any) -> tuple[str, ...]:
+    """Those that may hold nodes, in the order of the text."""
+    if issubclass(kind, Instruction):
+        return "guard", "operands"
+    if kind is Function:
+        return "attributes", "results", "parameters", "directives", "body"
+    return () if kind in _LEAVES else tuple(kind.fields)

@@ -21,9 +21,6 @@ def unparse(node: Node, *, canonical: bool = False) -> str:
         raise TypeError(f"unparse() takes a node, not {type(node).__name__}")
     if isinstance(node, Statement) and node.is_untouched:
         return print_node(node) if canonical else node.origin.text  # type: ignore[union-attr]
-    from .validation import checked_node
-
-    node = checked_node(node)
     if canonical or not isinstance(node, Statement):
         return print_node(node)
     origin = node.origin
@@ -99,6 +96,12 @@ class _Unparser:
         position = -1
         for slot in layout.slots:
             statement, leading = slot.statement, slot.leading
+            if statement is slot.read and slot.origin and slot.position == position + 1:  # as it was
+                indents.note(slot)
+                parts += (leading, slot.origin.text, slot.trailing)
+                at_file_start, before, position = False, statement, slot.position
+                open_comment = _ends_in_line_comment(slot.trailing)
+                continue
             if statement is None:
                 text = _remains(slot)
                 if not text:
@@ -168,16 +171,18 @@ class _Indents:
         self._container, self._indent = container, indent
         self._latest: dict[bool, str] = {}
         for slot in reversed(layout.slots):
-            self._note(slot)
+            self.note(slot)
 
-    def _note(self, slot: Slot) -> None:
+    def note(self, slot: Slot) -> None:
         if "\n" in slot.leading:
-            line = slot.leading.rpartition("\n")[2]
-            self._latest[isinstance(slot.read, Label)] = line[: len(line) - len(line.lstrip(" \t"))]
+            self._latest[type(slot.read) is Label] = slot.leading
 
     def of(self, slot: Slot) -> str:
-        """The indentation of the next slot. Call it for each in turn."""
-        self._note(slot)
+        """The indentation of the next slot. Call this or `note` for each in turn."""
+        self.note(slot)
         statement = slot.statement or slot.read
         found = self._latest.get(isinstance(statement, Label))
-        return indent_of(statement, self._container, self._indent) if found is None else found
+        if found is None:
+            return indent_of(statement, self._container, self._indent)
+        line = found.rpartition("\n")[2]
+        return line[: len(line) - len(line.lstrip(" \t"))]

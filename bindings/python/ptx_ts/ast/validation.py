@@ -7,11 +7,13 @@ as text that reads back the same.
 import re
 import struct
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
+from itertools import repeat
+from operator import is_
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from .node import Node, PlainStatement, Statement, unchecked
+from .node import Node, Statement, unchecked
 from .rules import broken_rule
 from .spellings import Identifier
 from .values import Float, Guard, Integer, Name, Operand, Unary
@@ -53,25 +55,25 @@ def checked_changes(node: Node, changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def checked_node(node: Node) -> Node:
-    """A node that may have been made `unchecked`, with its fields checked."""
-    if isinstance(node, Statement) and (not isinstance(node, PlainStatement) or node.is_untouched):
-        return node  # an instruction checks itself
-    fields = _annotations(node)
-    name = type(node).__name__
-    read = (
-        node.origin.values if isinstance(node, Statement) and node.origin else (_REFUSED,) * len(node.fields)
-    )
-    changes = {}
-    for field, value, trusted in zip(node.fields, node.field_values(), read, strict=True):
-        if (
-            value is not trusted
-            and (result := checked(value, fields[field], f"{field} of {name}")) is not value
-        ):
-            changes[field] = result
+    """A node fresh from its constructor, with its fields checked. The nodes in them have been."""
+    if isinstance(node, Statement) and node.is_untouched:  # a pickle's
+        return node
+    cls: type = type(node)
+    name, changes = cls.__name__, {}
+    for (field, annotation, convert), value in zip(_converters(cls), node.field_values(), strict=True):
+        if (result := convert(value)) is not value:
+            changes[field] = (
+                checked(value, annotation, f"{field} of {name}") if result is _REFUSED else result
+            )
     node = node._with(changes) if changes else node
     if rule := broken_rule(node):
         raise ValueError(f"{name} {rule}")
     return node
+
+
+@cache
+def _converters(cls: Any) -> list[tuple[str, Any, Converter]]:
+    return [(field, annotations(cls)[field], _converter(annotations(cls)[field])) for field in cls.fields]
 
 
 def _annotations(node: Node) -> dict[str, Any]:
@@ -98,7 +100,9 @@ def _holds_statements(value: Any) -> bool:
 
 
 def _is_sequence(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | dict | set)
+    return type(value) is tuple or (
+        isinstance(value, Iterable) and not isinstance(value, str | bytes | dict | set)
+    )
 
 
 def _choices(annotation: Any) -> tuple[Any, ...]:
@@ -115,17 +119,22 @@ def _converter(annotation: Any) -> Converter:
     literals = {word for each in choices if get_origin(each) is Literal for word in get_args(each)}
     patterns = [re.compile(get_args(each)[2], re.ASCII) for each in choices if get_origin(each) is Annotated]
 
+    is_guard = Guard in classes
+    takes_text = is_guard or any(issubclass(each, Operand) for each in classes)
+
     def convert(value: Any) -> Any:
+        if isinstance(value, Node):
+            return value if isinstance(value, classes) else _REFUSED
         if isinstance(value, str):
             if str in choices or value in literals or any(pattern.fullmatch(value) for pattern in patterns):
                 return value if type(value) is str else str.__str__(value)
-        elif type(value) in choices and not isinstance(value, Node):
+        elif type(value) in choices:
             return _REFUSED if type(value) is int and value < 0 else value
-        if not isinstance(value, Node) and (
-            Guard in classes or any(issubclass(each, Operand) for each in classes)
-        ):
-            value = _operand(value, Guard in classes)
-        return checked_node(value) if isinstance(value, classes) else _REFUSED
+        if takes_text and type(value) is float:  # not cached, since 0.0 equals -0.0
+            value = Float("0d" + struct.pack(">d", value).hex().upper())
+        elif takes_text and isinstance(value, str | int):
+            value = _operand(value, is_guard)
+        return value if isinstance(value, classes) else _REFUSED
 
     return convert
 
@@ -136,31 +145,28 @@ def _sequence(convert: Converter) -> Converter:
             return _REFUSED
         given = tuple(value)
         items = tuple(map(convert, given))
-        if any(item is _REFUSED for item in items):
-            return _REFUSED
-        return given if all(new is old for new, old in zip(items, given, strict=True)) else items
+        if all(map(is_, items, given)):
+            return given
+        return _REFUSED if any(map(is_, items, repeat(_REFUSED))) else items
 
     return convert_all
 
 
-def _operand(value: Any, guard: bool) -> Any:
+@lru_cache(maxsize=2**14, typed=True)
+def _operand(value: str | int, guard: bool) -> Any:
     if isinstance(value, str):
         from .parsing import parse_operand
 
         if guard:
             name = value.removeprefix("@")
-            return unchecked(Guard, unchecked(Name, name.removeprefix("!")), name.startswith("!"))
+            return Guard(Name(name.removeprefix("!")), name.startswith("!"))
         return (
-            unchecked(Name, value) if _converter(Identifier)(value) is not _REFUSED else parse_operand(value)
+            unchecked(Name, str(value))
+            if _converter(Identifier)(value) is not _REFUSED
+            else parse_operand(value)
         )
     if type(value) is int:
-        return (
-            unchecked(Integer, str(value))
-            if value >= 0
-            else unchecked(Unary, "-", unchecked(Integer, str(-value)))
-        )
-    if type(value) is float:
-        return unchecked(Float, "0d" + struct.pack(">d", value).hex().upper())
+        return Integer(str(value)) if value >= 0 else Unary("-", Integer(str(-value)))
     return value
 
 
