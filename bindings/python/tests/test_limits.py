@@ -29,6 +29,7 @@ TOO_DEEP = {
     "braces": kernel("{" * 200_000 + "mov.b32 a, 1;" + "}" * 200_000),
     "parentheses": kernel(f"mov.b32 a, {'(' * 100_000}1{')' * 100_000};"),
     "sum": kernel(f"mov.b32 a, {'1+' * 100_000}1;"),
+    "sum of 40 MB": kernel(f"mov.b32 a, {'1+' * 20_000_000}1;"),
 }
 BROKEN = {
     "open braces": kernel("{" * 200_000 + "mov.b32 a, 1;"),
@@ -84,6 +85,14 @@ def test_what_is_broken_gets_a_short_answer(tmp_path, command):
     for name, data in BROKEN.items():
         result = run_on(tmp_path, command, data)
         assert result.returncode in (0, 1, 2) and result.stderr.count("\n") < 300, name
+
+
+def test_a_large_text_of_nothing_but_errors_is_refused(tmp_path):
+    result = run_on(tmp_path, ["check"], BROKEN["random text"] * 5000)
+    assert (result.returncode, result.stderr) == (
+        2,
+        "ptx-ts: in.ptx: too many syntax errors to go on; is this PTX?\n",
+    )
 
 
 def test_one_function_of_a_million_instructions(tmp_path):

@@ -1,6 +1,7 @@
 """Running the parser: on a whole text, or piece by piece on a large one."""
 
 import os
+import string
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -21,8 +22,11 @@ LANGUAGE = Language(tree_sitter_ptx.language())
 
 # Damaged text parses ten times slower than PTX. Above this size the parser is watched.
 _UNWATCHED_BYTES = 2**21
-_GRACE_SECONDS = 4
-_SLOWEST_BYTES_PER_SECOND = 2**21
+_GRACE_SECONDS = 2
+_SLOWEST_BYTES_PER_SECOND = 2**23
+# What nests. So long a chain of these, with only words between, would take gigabytes before it was refused.
+_NESTING = b"{(+-*|&^~!<>?"
+_HOPELESS_CHAIN = 2**16
 # A query takes quadratic time in the tokens of one error node.
 _MAX_LOOSE_TOKENS = 2**14
 _HOPELESS = "too many syntax errors to go on; is this PTX?"
@@ -71,6 +75,9 @@ def _run(text: Any, old_tree: Tree | None, **options: Any) -> Tree:
 
 
 def _parse_watched(data: bytes, old_tree: Tree | None) -> Tree:
+    words = (string.ascii_letters + string.digits + string.whitespace).encode()
+    if b"(" * _HOPELESS_CHAIN in data.translate(bytes.maketrans(_NESTING, b"(" * len(_NESTING)), words):
+        raise limits.too_deep()
     started = time.thread_time()
     view = memoryview(data)
 
