@@ -4,9 +4,12 @@
 one dies while it sends a result.
 """
 
+import contextlib
 import multiprocessing
+import pickle
 import signal
 import sys
+import time
 from collections.abc import Callable, Generator, Sequence
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple
@@ -15,6 +18,7 @@ from .syntax.parser import use_threads
 
 # How far the work may run ahead of the result that is due. This bounds memory.
 _WINDOW = 512
+_PATIENCE_SECONDS = 0.2
 # A forked worker starts with all that its parent has imported.
 _CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
 
@@ -28,7 +32,7 @@ class Reply(NamedTuple):
 def map_in_workers(
     function: Callable[[Any], Any], items: Sequence[Any], jobs: int
 ) -> Generator[Reply, None, None]:
-    """The outcome of `function` for each item, in order. Closing the generator stops the work at once."""
+    """The outcome of `function` for each item, in order. Closing the generator stops the work."""
     processes: dict[Connection, Any] = {}
     idle: list[Connection] = []
     busy: dict[Connection, int] = {}
@@ -39,7 +43,10 @@ def map_in_workers(
             while due not in replies:
                 while len(busy) < jobs and sent < min(len(items), due + _WINDOW):
                     pipe = idle.pop() if idle else _start(function, processes)
-                    pipe.send(items[sent])
+                    try:
+                        pipe.send(items[sent])
+                    except ConnectionError:  # it died between two jobs
+                        continue
                     busy[pipe] = sent
                     sent += 1
                 ready: Any
@@ -52,11 +59,13 @@ def map_in_workers(
                         replies[index] = Reply(died=True)
             yield replies.pop(due)
     finally:
+        for pipe in processes:
+            pipe.close()  # which ends a worker, once it has finished a file that it may be writing
+        deadline = time.monotonic() + _PATIENCE_SECONDS
         for process in processes.values():
-            process.terminate()
-        for pipe, process in processes.items():
+            process.join(max(0, deadline - time.monotonic()))
+            process.kill()
             process.join()
-            pipe.close()
 
 
 def _start(function: Callable[[Any], Any], processes: dict[Connection, Any]) -> Connection:
@@ -70,8 +79,6 @@ def _start(function: Callable[[Any], Any], processes: dict[Connection, Any]) -> 
 
 def _serve(function: Callable[[Any], Any], pipe: Connection, inherited: list[Connection]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    # As an exception, so that a file half written is cleared away.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     use_threads(False)
     for other in inherited:
         other.close()  # or a worker would not notice that its parent is gone
@@ -80,7 +87,15 @@ def _serve(function: Callable[[Any], Any], pipe: Connection, inherited: list[Con
             item = pipe.recv()
             try:
                 pipe.send(Reply(function(item)))
-            except Exception as error:
-                pipe.send(Reply(error=error))
+            except (Exception, SystemExit) as error:
+                pipe.send(Reply(error=_portable(error)))
     except (EOFError, OSError):
         return
+
+
+def _portable(error: BaseException) -> Exception:
+    """The error, or one with its text if it would not survive the way to the parent."""
+    with contextlib.suppress(Exception):
+        if isinstance(copy := pickle.loads(pickle.dumps(error)), Exception):
+            return copy
+    return RuntimeError(f"{type(error).__name__}: {error}")

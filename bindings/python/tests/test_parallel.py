@@ -1,5 +1,7 @@
 """One job for many files, here or on a cluster."""
 
+import contextlib
+import multiprocessing
 import os
 import pty
 import signal
@@ -56,6 +58,34 @@ def test_an_error_names_its_file(files):
     with pytest.raises(ValueError) as raised:
         list(ptx_ts.map_paths(int, files, jobs=2))
     assert raised.value.__notes__ == [f"while working on {files[0]}"]
+
+
+class TwoPartError(Exception):
+    def __init__(self, first, second):
+        super().__init__(f"{first} {second}")
+
+
+def fail_oddly(path):
+    raise TwoPartError("two", "parts")
+
+
+def test_an_error_that_does_not_pickle_keeps_its_text(files):
+    with pytest.raises((RuntimeError, TwoPartError), match="two parts"):  # Dask teaches it to pickle
+        list(ptx_ts.map_paths(fail_oddly, files, jobs=2))
+
+
+def own_process(path):
+    return os.getpid()
+
+
+def test_a_worker_that_dies_between_jobs_is_replaced(files):
+    results = ptx_ts.map_paths(own_process, files[:1] * 8, jobs=2)
+    next(results)
+    for child in multiprocessing.active_children():
+        child.kill()
+        child.join()
+    with contextlib.suppress(ptx_ts.WorkerError):  # the other one may have had a job
+        assert len(list(results)) == 7
 
 
 def test_a_long_run_shows_progress_on_a_terminal(files):

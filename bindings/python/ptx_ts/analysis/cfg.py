@@ -75,9 +75,6 @@ class ControlFlow:
     def edges(self) -> list[Edge]:
         return [edge for block in self.blocks for edge in block.edges]
 
-    def block_of(self, instruction: Instruction) -> BasicBlock:
-        return self._place(instruction)[0]
-
     def reads(self, instruction: Instruction) -> frozenset[str]:
         """The registers that it reads, its guard among them. Special registers do not count."""
         block, index = self._place(instruction)

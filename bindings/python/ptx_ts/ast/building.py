@@ -19,7 +19,7 @@ from .instruction import (
 )
 from .spellings import Identifier, Modifier
 from .validation import checked
-from .values import Address, Guard, Operand, Pair
+from .values import Address, Arguments, Guard, Operand, Pair
 
 _WORDS = tuple[str, ...]
 _OPERANDS = tuple[Operand, ...]
@@ -39,7 +39,7 @@ def build(
     if cls._table_name is None:
         if opcode is None or named:
             raise TypeError("Instruction() takes an opcode, modifiers, operands and a guard")
-        return assemble((_mnemonic(opcode, modifiers), _operands(operands), guard))
+        return assemble(_printable((_mnemonic(opcode, modifiers), _operands(operands), guard)))
     if opcode is not None or modifiers or operands:
         raise TypeError(f"{cls.__name__}() takes its modifiers and operands by name")
     slots, by_name = _sort_fields(cls, named)
@@ -77,6 +77,14 @@ def changed_parts(instruction: Instruction, changes: dict[str, Any]) -> Parts:
     # What was wrong or unknown before may stay so.
     if _nonsense(parts) and not _nonsense(old):
         _require_sense(parts)
+    return _printable(parts)
+
+
+def _printable(parts: Parts) -> Parts:
+    """Outside a call, parentheses would read back as those of an expression."""
+    mnemonic, operands, _ = parts
+    if Arguments in map(type, operands) and mnemonic.opcode != "call" and mnemonic.opcode in isa.opcodes():
+        raise ValueError(f"only a call takes a list of arguments, not {mnemonic.text}")
     return parts
 
 

@@ -199,5 +199,5 @@ _BRANCHES: dict[str, Callable[[Values, Syntax], Any]] = {
     "label_difference": lambda s, n: unchecked(v.LabelDifference, s.field(n, "left"), s.field(n, "right")),
 }
 
-# Text that reads as something else in another place: `{1}`, `(1)`. These are not shared.
-_AMBIGUOUS = frozenset({"initializer_list", "argument_list", "parenthesized_expression"})
+# Text that reads as something else in another place: `{1}`, `(1)`, `.uni`. These are not shared.
+_AMBIGUOUS = frozenset({"initializer_list", "argument_list", "parenthesized_expression", "section_name"})

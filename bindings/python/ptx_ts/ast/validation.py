@@ -6,7 +6,7 @@ as text that reads back the same.
 
 import re
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import repeat
 from operator import is_
@@ -24,6 +24,7 @@ Converter = Callable[[Any], Any]
 
 def checked(value: Any, annotation: Any, field: str) -> Any:
     """`value` as a field with this annotation holds it: lists as tuples, text and numbers as operands."""
+    value = tuple(value) if isinstance(value, Iterator) else value  # it is read again to say what is wrong
     result = _converter(annotation)(value)
     if result is not _REFUSED:
         return result
@@ -61,10 +62,10 @@ def checked_node(node: Node) -> Node:
     cls: type = type(node)
     name, changes = cls.__name__, {}
     for (field, annotation, convert), value in zip(_converters(cls), node.field_values(), strict=True):
-        if (result := convert(value)) is not value:
-            changes[field] = (
-                checked(value, annotation, f"{field} of {name}") if result is _REFUSED else result
-            )
+        if isinstance(value, Iterator) or (result := convert(value)) is _REFUSED:
+            result = checked(value, annotation, f"{field} of {name}")
+        if result is not value:
+            changes[field] = result
     node = node._with(changes) if changes else node
     if rule := broken_rule(node):
         raise ValueError(f"{name} {rule}")

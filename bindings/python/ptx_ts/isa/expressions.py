@@ -69,7 +69,6 @@ _OPERAND_FUNCTIONS: dict[str, Callable[..., object]] = {
     "negated": lambda arg: _base(arg).sign is not None,
     "offset": lambda arg: _base(arg).offset or arg.offset,
 }
-BUILT_IN = frozenset([*_FUNCTIONS, *_OPERAND_FUNCTIONS, "name", "texmode_independent", "M", "N", "K"])
 
 
 class Expression:

@@ -39,6 +39,7 @@ _MISTAKES = (
         "run the file through `cpp -P` first",
     ),
     _Mistake("", r"#(?!\s*(?:line|\d))", "`#` does not start a comment in PTX", "use `//`", "//"),
+    _Mistake("", r"\x1b\[[\d;]*m", "this is a terminal's colour code", "save the text without colours", ""),
     _Mistake("", r"[\x80-\xff]+", "`{it}` is not ASCII", "other characters may stand only in comments"),
     _Mistake(r"\A", r";", "stray `;`: PTX has no empty statement, and no `;` after `}}`", "remove it", ""),
     _Mistake(r"\A", r"\}", "this `}}` closes nothing", "remove it, or add the `{{` that it belongs to"),

@@ -109,7 +109,13 @@ def test_a_replacement_that_makes_no_sense_raises(change):
 def test_a_constructor_converts_and_checks():
     assert ptx_ts.Address("x", 4) == ptx_ts.parse_operand("[x+4]")
     assert {ptx_ts.Block([ops.Ret()])} == set(ptx_ts.parse("{ ret; }").statements)
-    for build in (lambda: ptx_ts.Label("a b"), lambda: ptx_ts.Integer(5), lambda: ptx_ts.Vector([])):
+    for build in (
+        lambda: ptx_ts.Label("a b"),
+        lambda: ptx_ts.Integer(5),
+        lambda: ptx_ts.Vector([]),
+        lambda: ptx_ts.Block(iter([ops.Ret(), "ret;"])),
+        lambda: ptx_ts.Instruction("mov", [], [ptx_ts.Arguments([1])]),
+    ):
         with pytest.raises((TypeError, ValueError)):
             build()
 

@@ -156,3 +156,22 @@ def test_a_block_hides_a_register_only_until_it_ends(before, hiding):
         "mov.b32 %r4, 0; }",
     ]
     assert [each.span.line for each in ptx_ts.check(ptx_ts.parse("\n".join(lines)))] == [3, 5, 6]
+
+
+def codes_in_body(body):
+    module = ptx_ts.parse(f".version 8.0 .target sm_80 .entry k() {{\n{body}\nret;\n}}", tolerant=True)
+    return [each.code for each in ptx_ts.check(module)]
+
+
+def test_a_broken_instruction_hides_no_register_past_its_range():
+    body = ".reg .b32 %r<9>;\nadd.s32 %r1 %r2, 1;\nadd.s32 %r1, %r22, 1;"
+    assert codes_in_body(body) == ["syntax", "undeclared-name"]
+
+
+def test_a_scalar_after_an_array_is_judged_too():
+    assert codes_in_body(".param .v2 .b32 a[2], b;") == codes_in_body(".param .v2 .b32 b;") != []
+
+
+def test_a_range_may_follow_its_member_zero_as_in_ptxas():
+    assert codes_in_body(".reg .b32 %r0; .reg .b32 %r<12>;") == []
+    assert codes_in_body(".reg .b32 %r1; .reg .b32 %r<12>;") == ["duplicate-name"]

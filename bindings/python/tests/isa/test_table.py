@@ -11,7 +11,7 @@ from probes import Probe, ptxas_verdicts
 
 from ptx_ts import isa
 from ptx_ts.isa.explanation import explain
-from ptx_ts.isa.expressions import BUILT_IN, expression
+from ptx_ts.isa.expressions import _FUNCTIONS, _OPERAND_FUNCTIONS, expression
 from ptx_ts.isa.operands import declarations, parse_declaration
 from ptx_ts.isa.text import lines, sources
 from support import ROOT, ptxas
@@ -22,6 +22,8 @@ SYNTAX = (
     ast.Constant, ast.Tuple, ast.Dict, ast.Subscript, ast.Load, ast.boolop, ast.operator, ast.unaryop,
     ast.cmpop,
 )  # fmt: skip
+
+BUILT_IN = {*_FUNCTIONS, *_OPERAND_FUNCTIONS, "name", "texmode_independent", "M", "N", "K"}
 
 
 def test_no_instruction_of_the_manual_is_missing():

@@ -50,6 +50,7 @@ def test_damage_stays_local(damage):
         ("mov.u32 %r1, 1u;", 15, "the unsigned suffix is a capital `U`"),
         ("mov.f32 %f1, 1.0f;", 17, "PTX literals take no `f` suffix"),
         ("# comment", 1, "`#` does not start a comment in PTX"),
+        ("\x1b[0m", 1, "this is a terminal's colour code"),
         (".loc 1 2 3;", 11, "this directive takes no `;`"),
         ('.pragma "nounroll;', 9, "this string is never closed"),
         ("mov.u32 %r1, “1”;", 14, "`“` is not ASCII"),

@@ -79,7 +79,8 @@ def _overlap(name: str, count: int | None, scope: Scope) -> str | None:
     """The name that a new range shares with an earlier variable, or a new variable with an earlier range."""
     if count is not None:
         lowest = scope.names.get(("lowest", name))
-        return f"{name}{lowest}" if lowest is not None and lowest < count else None
+        # ptxas overlooks them all if the lowest is 0.
+        return f"{name}{lowest}" if lowest and lowest < count else None
     if (member := range_member(name)) is None:
         return None
     prefix, number = member

@@ -23,6 +23,7 @@ MAX_SUGGESTIONS = 20
 _MAX_CANDIDATES = 2000
 _MAX_LISTED = 8
 _MAX_REST = 200
+_DECLARING = re.compile(r"<|(?:\A|\s)\.|\breg\b")
 _WORD = re.compile(r"[\w$%]+")
 
 
@@ -39,7 +40,8 @@ def suspects(statements: tuple[Statement, ...], context: Context) -> set[str]:
             stop = last.end if last.source is source else len(source.data)
             texts.append(source.text(end, min(end + _MAX_REST, stop)).partition("\n")[0])
     words = set(_WORD.findall(" ".join(texts)))
-    return words | {word.rstrip("0123456789") for word in words} | context.misread
+    may_declare_a_range = any(map(_DECLARING.search, texts))
+    return words | {word.rstrip("0123456789") for word in words if may_declare_a_range} | context.misread
 
 
 def similar(name: str, candidates: Iterable[object]) -> str | None:

@@ -23,8 +23,8 @@ _MAX_CONSTANT_BYTES = 2**16
 def variables_are_sound(declaration: VariableDeclaration, context: Context) -> None:
     sound, head = True, None
     for index, variable in enumerate(declaration.variables):
-        # Only in a declaration that was built in code can the variables differ before their names.
-        if head != (head := _HEAD(variable)):
+        # The names of a declaration share its mistakes, but an array may stand where a scalar may not.
+        if head != (head := (_HEAD(variable), bool(variable.dimensions))) and sound:
             is_early = variable.space == ".param" and _is_early_kernel(context)
             outline = head, variable.attributes, variable.dimensions, context.in_body, is_early
             sound = context.check_once(outline, _head_is_sound, declaration, variable)
