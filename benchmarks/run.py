@@ -206,5 +206,7 @@ TABLES: dict[str, Callable[[], None]] = {
 }
 
 if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(TABLES):
+        sys.exit(f"{__doc__}\nThe tables: {', '.join(TABLES)}")
     for chosen in sys.argv[1:] or TABLES:
         TABLES[chosen]()
