@@ -12,17 +12,8 @@ from ..ast.structure import Definition, Module, is_architecture
 from ..ast.symbols import Scope
 from ..ast.values import Operand
 from .checks import directive_requirements
-from .checks.names import storage_arg
+from .checks.names import arg_of
 from .runs import Body, Resolve, runs
-
-_NAME_ARGS = {
-    "kernel": isa.Arg("kernel"),
-    "function": isa.Arg("function"),
-    "label": isa.Arg("label"),
-    "branch_targets": isa.Arg("targets"),
-    "call_targets": isa.Arg("prototype"),
-    "call_prototype": isa.Arg("prototype"),
-}
 
 
 class Reason(NamedTuple):
@@ -158,8 +149,4 @@ class _Operands(dict[Operand, int]):
         found = self._inner(name)
         if found is None or found.kind == "special":
             found = self._outer(name)
-        if found is None:
-            return isa.UNKNOWN
-        if found.storage:
-            return storage_arg(found.storage)
-        return _NAME_ARGS.get(found.kind) or isa.Arg("special", name=name)
+        return arg_of(found)

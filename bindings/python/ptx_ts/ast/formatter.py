@@ -3,11 +3,11 @@
 import re
 
 from .comments import COMMENT, carry_over
-from .directives import Label, Section
+from .directives import Section
 from .layout import Layout, Slot, lay_out, origin_for
 from .node import Origin
-from .printer import Container, indent_of, opening, print_node, statements_of, wants_blank_line
-from .structure import Block, Function, Kernel, Module
+from .printer import indent_of, opening, print_node, wants_blank_line
+from .structure import Block, Container, Function, Kernel, Module, statements_of
 from .unparse import newline_of
 
 _CONTAINERS = frozenset({Block, Function, Kernel, Section})
@@ -56,7 +56,7 @@ class _Formatter:
             kind: type = type(statement)
             if before and wants_blank_line(before, kind, holder):
                 self._lines.append("")
-            own = indent if kind is Label else inner
+            own = indent_of(statement, container, indent)
             if waiting or not leading.isspace():
                 self._own_lines(waiting + leading, own)
                 waiting = ""

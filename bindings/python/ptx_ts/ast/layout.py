@@ -9,8 +9,7 @@ from ..text import BOM, decode, encode
 from .comments import lexemes, split_gap
 from .directives import Section
 from .node import Origin, Statement
-from .printer import Container, statements_of
-from .structure import Block, Definition, Module
+from .structure import Block, Container, Definition, Module, statements_of
 
 
 class Slot(Struct, frozen=True, gc=False):

@@ -203,11 +203,6 @@ class Lifter:
         return Origin(source, base + start, base + end, fields)
 
 
-def statements_in(container: Statement) -> tuple[Statement, ...]:
-    """Those of a definition, a block or a section. An `Error` in the place of one has none."""
-    return getattr(container.body if isinstance(container, Definition) else container, "statements", ())
-
-
 def ending_at(container: Statement, statements: tuple[Statement, ...], end: int) -> Statement:
     """What a container would have been lifted as, had it held these statements and ended here."""
     origin = container.origin

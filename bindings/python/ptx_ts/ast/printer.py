@@ -20,6 +20,7 @@ from .instruction import Instruction
 from .node import Node, Statement
 from .structure import (
     Block,
+    Container,
     Definition,
     Error,
     Function,
@@ -27,9 +28,9 @@ from .structure import (
     KernelPrototype,
     Module,
     Prototype,
+    statements_of,
 )
 
-Container = Module | Block | d.Section | Definition
 INDENT = "\t"
 
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
@@ -62,13 +63,9 @@ def opening(container: Container, indent: str) -> str:
     return f"\n{indent}".join([*_signature(container), "{"])
 
 
-def statements_of(container: Container) -> tuple[Statement, ...]:
-    return container.body.statements if isinstance(container, Definition) else container.statements
-
-
 def indent_of(statement: Statement | None, container: Container, indent: str) -> str:
     """The indentation of a statement in a container that has `indent`. A label stands out."""
-    return indent if isinstance(container, Module) or isinstance(statement, d.Label) else indent + INDENT
+    return indent if type(container) is Module or type(statement) is d.Label else indent + INDENT
 
 
 @cache
@@ -93,13 +90,13 @@ def _paragraph(statement: type) -> type:
 
 def _container(container: Container, indent: str) -> str:
     lines = [] if isinstance(container, Module) else [opening(container, indent)]
-    inner, holder = indent_of(None, container, indent), type(container)
+    holder: type = type(container)
     before = None
     for statement in statements_of(container):
         kind: type = type(statement)
         if before and wants_blank_line(before, kind, holder):
             lines.append("")
-        own = indent if kind is d.Label else inner
+        own = indent_of(statement, container, indent)
         lines.append(own + print_node(statement, own))
         before = kind
     lines.append("" if isinstance(container, Module) else indent + "}")

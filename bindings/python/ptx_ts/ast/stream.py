@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from ..diagnostic import Diagnostic, syntax_diagnostics
 from ..sources.source import Source
 from ..syntax.parser import parse_pieces
-from .lift import Lifter, ending_at, statements_in
+from .lift import Lifter, ending_at
 from .node import Statement
+from .structure import Container, statements_of
 
 
 def read_statements(source: Source, errors: list[Diagnostic] | None) -> Iterator[Statement]:
@@ -30,12 +31,11 @@ def _joined(slices: list[list[Statement]]) -> list[Statement]:
     statements = slices[0]
     inside: list[Statement] = []
     for index, (rest, *following) in enumerate(slices[1:], 2):
-        inside += statements_in(rest)
+        assert isinstance(rest, Container) and rest.origin
+        inside += statements_of(rest)
         if following or index == len(slices):
-            assert rest.origin
-            statements[-1] = ending_at(
-                statements[-1], (*statements_in(statements[-1]), *inside), rest.origin.end
-            )
-            statements += following
+            head = statements.pop()
+            held = statements_of(head) if isinstance(head, Container) else ()  # or else it is an `Error`
+            statements += ending_at(head, (*held, *inside), rest.origin.end), *following
             inside = []
     return statements

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Generic, SupportsIndex, TypeVar, overload
 
 from .declarations import Attribute, Parameter, Variable, VariableDeclaration
-from .directives import AddressSize, Pragma, Target, Tuning, Version, VersionDirective
+from .directives import AddressSize, Pragma, Section, Target, Tuning, Version, VersionDirective
 from .instruction import Instruction
 from .node import PlainStatement, Statement, unchecked
 from .spellings import Identifier, Linkage
@@ -209,6 +209,13 @@ class Module(Code, frozen=True):
         header = " ".join(str(each) for each in (self.version, self.target) if each) or "fragment"
         counts = (("kernel", len(self.kernels)), ("function", len(self.functions)))
         return f"{header}: {', '.join(f'{n} {what}' + 's' * (n != 1) for what, n in counts)}"
+
+
+Container = Module | Block | Section | Definition
+
+
+def statements_of(container: Container) -> tuple[Statement, ...]:
+    return container.body.statements if isinstance(container, Definition) else container.statements
 
 
 def is_architecture(target_name: str) -> bool:

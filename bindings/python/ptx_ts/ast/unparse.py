@@ -6,8 +6,8 @@ from .comments import COMMENT, carry_over, ends_line
 from .directives import Label
 from .layout import Layout, Slot, lay_out, origin_for
 from .node import Node, Origin, Statement
-from .printer import Container, indent_of, opening, print_node, statements_of, wants_blank_line
-from .structure import Module
+from .printer import indent_of, opening, print_node, wants_blank_line
+from .structure import Container, Module, statements_of
 
 _BARE_NEWLINE = re.compile(r"(?<!\r)\n")
 
@@ -91,7 +91,7 @@ class _Unparser:
         at_file_start = isinstance(container, Module) and (
             not layout.head_trailing or layout.head_trailing[-1] == "\n"
         )
-        open_comment = _ends_in_line_comment(layout.head_trailing)
+        last_gap = layout.head_trailing
         before: Statement | None = None
         position = -1
         for slot in layout.slots:
@@ -100,7 +100,7 @@ class _Unparser:
                 indents.note(slot)
                 parts += (leading, slot.origin.text, slot.trailing)
                 at_file_start, before, position = False, statement, slot.position
-                open_comment = _ends_in_line_comment(slot.trailing)
+                last_gap = slot.trailing
                 continue
             if statement is None:
                 text = _remains(slot)
@@ -131,9 +131,10 @@ class _Unparser:
                 leading = newline * (2 if blank else 1) + own_indent + leading.lstrip(" \t")
             parts += (leading, text)
             at_file_start = False
-            open_comment = _ends_in_line_comment(slot.trailing if statement else leading + text)
+            last_gap = slot.trailing if statement else leading + text
             position = slot.position if slot.read is not None and statement is not None else -2
             before = statement or before
+        open_comment = _ends_in_line_comment(last_gap)
         ends_elsewhere = position != layout.read_count - 1 and not at_file_start
         if not _starts_line(layout.tail) and (
             ends_elsewhere

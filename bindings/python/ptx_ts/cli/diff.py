@@ -17,8 +17,9 @@ from ..sources.paths import PTX_GLOBS, STDIN, expand, only_file
 from . import options
 from .records import json_line
 from .runner import Outcome, attempt, finish, show
+from .selection import matching, report_idle
 from .style import place, styled
-from .subjects import definitions, matching, read_modules, record, report_idle, start_of, title
+from .subjects import definitions, read_modules, record, start_of, title
 
 _LINE_WIDTH = 400
 

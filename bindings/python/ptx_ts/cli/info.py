@@ -15,7 +15,8 @@ from ..sources.paths import PTX_GLOBS
 from . import options
 from .records import json_line
 from .runner import Outcome, run
-from .subjects import definitions, finish_selection, heading, matching, read_modules, record, start_of, title
+from .selection import finish_selection, matching
+from .subjects import definitions, heading, read_modules, record, start_of, title
 from .table import table
 
 _REASONS_SHOWN = 5

@@ -6,8 +6,8 @@ from typing import Any
 
 from ..ast.instruction import Instruction, operand_at, slot_values
 from ..ast.node import Node, PlainStatement, Statement
-from ..ast.printer import Container, opening, print_node, statements_of
-from ..ast.structure import Module
+from ..ast.printer import opening, print_node
+from ..ast.structure import Container, Module, statements_of
 from ..ast.values import Float, InitializerList, Integer, Name
 from ..diagnostic import PtxSyntaxError, syntax_diagnostics
 from ..sources.source import Source

@@ -104,7 +104,7 @@ def search(searcher: Searcher, paths: Sequence[str], **chosen: Any) -> Outcome:
     job = partial(_search_file, searcher, settings)
     outcome = run(job, paths, settings.globs or CUDA_GLOBS, settings.jobs, stop_when_found=settings.quiet)
     if settings.kernels and not (outcome.failed or (outcome.found and settings.quiet)):
-        from .subjects import report_idle
+        from .selection import report_idle
 
         if report_idle(settings.kernels, outcome.matched) and settings.fail_if_found:
             return outcome._replace(failed=True)  # a misspelt ban must not pass
@@ -149,7 +149,7 @@ def _matched(globs: Sequence[str], sources: list[Source], hits: list[tuple[Sourc
     """The globs of `--kernel` that name a function here. If the hits show that of all, nothing is parsed."""
     if not globs:
         return frozenset()
-    from .subjects import matching
+    from .selection import matching
 
     matched = matching(globs, list({hit.function or source.function or "" for source, hit in hits}))
     if matched.issuperset(globs):

@@ -18,8 +18,9 @@ from ..sources.reading import display_name, read_sources, skipped_note
 from . import options
 from .records import json_line
 from .runner import Outcome, run
+from .selection import finish_selection, matching
 from .style import failure
-from .subjects import definitions, finish_selection, heading, kind_of, matching, record, title
+from .subjects import definitions, heading, kind_of, record, title
 from .table import table
 
 

@@ -1,16 +1,12 @@
 """What the commands that answer questions share: reading modules, and saying what an answer is about."""
 
-from collections.abc import Collection, Sequence
-from typing import NoReturn
-
-from ..analysis.demangle import demangle, matches, short_name
+from ..analysis.demangle import demangle, short_name
 from ..ast.node import Statement
 from ..ast.parsing import parse_source
 from ..ast.structure import Definition, Kernel, Module
 from ..exceptions import InputError
 from ..sources.reading import read_sources
-from .runner import Outcome, finish, show
-from .style import failure, place, printable, styled
+from .style import place, printable, styled
 
 _LONGEST_TITLE = 200
 
@@ -59,22 +55,3 @@ def record(statement: Statement) -> dict[str, object]:
     if isinstance(statement, Definition):
         fields |= {"kind": kind_of(statement), "name": statement.name, "demangled": demangle(statement.name)}
     return fields
-
-
-def matching(globs: Sequence[str], names: Sequence[str]) -> frozenset[str]:
-    """The globs of `--kernel` that one of these names answers to."""
-    return frozenset(glob for glob in globs if any(matches(name, [glob]) for name in names))
-
-
-def report_idle(globs: Sequence[str], matched: Collection[str]) -> bool:
-    """Whether a glob of `--kernel` selected nothing in any file. If so, it says which."""
-    if idle := [glob for glob in globs if glob not in matched]:
-        show(Outcome(stderr=failure(", ".join(idle), "no kernel or function has this name")))
-    return bool(idle)
-
-
-def finish_selection(outcome: Outcome, globs: Sequence[str]) -> NoReturn:
-    """An idle glob exits as a search without a match does, unless a file could not be read."""
-    finish(
-        outcome._replace(found=outcome.found or (not outcome.failed and report_idle(globs, outcome.matched)))
-    )

@@ -16,7 +16,7 @@ from ... import isa
 from ...ast.declarations import Attribute, Parameter, Storage
 from ...ast.directives import Label
 from ...ast.node import Statement, unchecked
-from ...ast.symbols import range_member
+from ...ast.symbols import Declaration, range_member
 from ...ast.values import Name
 from ...isa import Arg
 from .findings import Path
@@ -25,6 +25,16 @@ _MAX_SEARCHED = 64
 
 Role = Literal["", "kernel input", "input", "result", "argument"]
 """What a `.param` variable is for. An "argument" is declared in a body, for a call."""
+
+
+_ARG_KINDS: dict[str, isa.args.ArgKind] = {
+    "label": "label",
+    "kernel": "kernel",
+    "function": "function",
+    "branch_targets": "targets",
+    "call_targets": "prototype",
+    "call_prototype": "prototype",
+}
 
 
 class Callee(Struct, frozen=True):
@@ -83,6 +93,17 @@ def _storage_arg(space: str, type_: str, vector: int | None, array: bool) -> Arg
     if space == ".reg":
         return Arg("register", type_, vector)
     return Arg("variable", type_, vector, space.partition("[")[0], array=array)
+
+
+def arg_of(declaration: Declaration | None) -> Arg:
+    """The table's view of a name in a finished tree."""
+    if declaration is None:
+        return isa.UNKNOWN
+    if declaration.storage:
+        return storage_arg(declaration.storage)
+    if declaration.kind == "special":
+        return Arg("special", name=declaration.name)
+    return Arg(_ARG_KINDS[declaration.kind])
 
 
 class Facts:

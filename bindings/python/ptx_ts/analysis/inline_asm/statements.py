@@ -7,6 +7,7 @@ from ... import isa
 from ...ast.parsing import read_module
 from ...ast.structure import Module
 from ...diagnostic import Diagnostic
+from ...isa import Version
 from ...sources.asm.conditions import is_compiled
 from ...sources.asm.source import AsmSource, describe_skipped
 from ...sources.asm.templates import STAND_IN
@@ -16,8 +17,6 @@ from ..checks import check_fragment
 from .operands import UNTYPED_FROM, describe_placeholder, misplaced_registers
 from .percent import constraint_errors, percent_errors
 from .sharing import shared_by
-
-Version = tuple[int, int]
 
 # Between them, these two have what any target before `UNTYPED_FROM` has.
 _TYPED_TARGETS = ("sm_75", "sm_90a")

@@ -19,9 +19,10 @@ from ...ast.symbols import Declaration
 from ...ast.values import Float, Integer
 from ...isa.explanation import Explanation, explain, explain_register, explain_signature
 from ...sources.asm.source import AsmSource
+from ..checks.names import arg_of
 from ..demangle import demangle
 from .draft import draft_at
-from .names import Mention, Names, Spot, arg_of
+from .names import Mention, Names, Spot
 
 _REST_OF_MNEMONIC = re.compile(rb"(?:[\w.]|::)*")
 

@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node as Syntax
 
-from ... import isa
 from ...ast.directives import BranchTargets, CallTargets, Label, Loc, NameRange, Section
 from ...ast.instruction import Instruction
 from ...ast.node import Statement, unchecked
@@ -17,21 +16,12 @@ from ...ast.structure import Block, Definition, Error, Module
 from ...ast.symbols import Declaration, Scope, names_in
 from ...sources.source import Source
 from ...text import decode, encode
-from ..checks.names import storage_arg
 
 Role = Literal["declaration", "read", "written", "both", "range", "debug", "broken"]
 """How a name is mentioned. A "range" is `case<3>` in a list of targets; "broken" is in a syntax error."""
 
 _NAME_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$%")
 _USES = frozenset({"alias_directive", "generic_address"})
-_ARG_KINDS: dict[str, isa.args.ArgKind] = {
-    "label": "label",
-    "kernel": "kernel",
-    "function": "function",
-    "branch_targets": "targets",
-    "call_targets": "prototype",
-    "call_prototype": "prototype",
-}
 
 
 class Spot(NamedTuple):
@@ -221,14 +211,3 @@ def _role(instruction: Instruction, name: Syntax) -> Role:
         each.role for each in signature.operands if each.index == index and each.element in (None, element)
     )
     return next(roles, "read")
-
-
-def arg_of(declaration: Declaration | None) -> isa.Arg:
-    """The table's view of a name."""
-    if declaration is None:
-        return isa.UNKNOWN
-    if declaration.storage:
-        return storage_arg(declaration.storage)
-    if declaration.kind == "special":
-        return isa.Arg("special", name=declaration.name)
-    return isa.Arg(_ARG_KINDS[declaration.kind])

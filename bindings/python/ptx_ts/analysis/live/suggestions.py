@@ -13,10 +13,11 @@ from ...ast.instruction import Instruction
 from ...ast.symbols import Declaration, Scope
 from ...isa.judge_operands import operand_fault
 from ...sources.asm.source import AsmSource
+from ..checks.names import arg_of
 from ..inline_asm.operands import describe_placeholder
 from .descriptions import declaration_text
 from .draft import Draft
-from .names import Names, Spot, arg_of
+from .names import Names, Spot
 
 # A range may have millions of registers. More of them are offered as digits are typed.
 _MEMBERS = 100

@@ -1,0 +1,27 @@
+"""The globs of `--kernel`, and saying which of them chose nothing. A search needs no AST for this."""
+
+from collections.abc import Collection, Sequence
+from typing import NoReturn
+
+from ..analysis.demangle import matches
+from .runner import Outcome, finish, show
+from .style import failure
+
+
+def matching(globs: Sequence[str], names: Sequence[str]) -> frozenset[str]:
+    """The globs of `--kernel` that one of these names answers to."""
+    return frozenset(glob for glob in globs if any(matches(name, [glob]) for name in names))
+
+
+def report_idle(globs: Sequence[str], matched: Collection[str]) -> bool:
+    """Whether a glob of `--kernel` selected nothing in any file. If so, it says which."""
+    if idle := [glob for glob in globs if glob not in matched]:
+        show(Outcome(stderr=failure(", ".join(idle), "no kernel or function has this name")))
+    return bool(idle)
+
+
+def finish_selection(outcome: Outcome, globs: Sequence[str]) -> NoReturn:
+    """An idle glob exits as a search without a match does, unless a file could not be read."""
+    finish(
+        outcome._replace(found=outcome.found or (not outcome.failed and report_idle(globs, outcome.matched)))
+    )
