@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT / "bindings" / "python"))
+if __name__ == "__main__":  # A test that loads this file must keep the package that it is testing.
+    sys.path.insert(0, str(ROOT / "bindings" / "python"))
 
 from ptx_ts import isa  # noqa: E402
 from ptx_ts.editors.generation import generated_queries  # noqa: E402
